@@ -1,0 +1,1 @@
+"""Files to needs. Knows no nixpkgs attribute."""

@@ -1,0 +1,26 @@
+"""What every detector is written with."""
+
+import tomllib
+from functools import cache
+from pathlib import Path
+from typing import Any
+
+from autodev.needs import Evidence, Naming, Need
+from autodev.versions import Constraint
+
+
+def tool(
+    command: str,
+    evidence: Evidence,
+    version: Constraint | None = None,
+    *,
+    required: bool = True,
+    options: tuple[tuple[str, str], ...] = (),
+) -> Need:
+    return Need(Naming.COMMAND, command, evidence, version, required, options=options)
+
+
+@cache
+def table(name: str) -> dict[str, Any]:
+    """A file of detect/data."""
+    return tomllib.loads((Path(__file__).parent / "data" / f"{name}.toml").read_text(encoding="utf-8"))

@@ -1,0 +1,1 @@
+"""Shells to Nix text, and reading and editing existing flakes."""

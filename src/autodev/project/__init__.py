@@ -1,0 +1,1 @@
+"""A bounded, read-only, tolerant view of a folder."""

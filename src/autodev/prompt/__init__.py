@@ -1,0 +1,1 @@
+"""What a model is told, within its token budget."""

@@ -1,0 +1,1 @@
+"""From a failing flake to a working one."""

@@ -1,0 +1,1 @@
+"""Needs to a shell: attributes, versions, systems and environment."""

@@ -1,0 +1,37 @@
+"""What `resolve` decided for a project: the shell, and the account of each need."""
+
+from dataclasses import dataclass, field
+
+from autodev.needs import Need
+from autodev.shell import Package, Shell
+from autodev.versions import Constraint
+
+
+@dataclass(frozen=True)
+class Requirement:
+    """What any flake must hold to be `complete`, whoever wrote it."""
+
+    need: Need
+    package: Package  # what the rules chose for it
+    pnames: frozenset[str]  # a package of any of these names meets it
+    command: str | None = None  # what must then be on PATH; None for a library
+    version: Constraint | None = None  # only as strict as nixpkgs can meet
+
+
+@dataclass(frozen=True)
+class Choice:
+    need: Need
+    package: Package | None
+    remark: str = ""  # why there is no package, such as "comes with mkShell"
+
+
+@dataclass
+class Plan:
+    shell: Shell
+    source: str  # "nixpkgs" when Nix confirmed the names, else "catalog"
+    choices: list[Choice] = field(default_factory=list)  # the required needs
+    optional: list[Choice] = field(default_factory=list)
+    unmapped: list[Need] = field(default_factory=list)
+    requirements: list[Requirement] = field(default_factory=list)
+    warnings: list[str] = field(default_factory=list)
+    notes: list[str] = field(default_factory=list)  # things to do next, such as how to start a service

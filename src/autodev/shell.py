@@ -1,0 +1,33 @@
+"""A dev shell as data. `resolve` makes one and `flake` renders it."""
+
+from dataclasses import dataclass, field
+
+SYSTEMS = ("x86_64-linux", "aarch64-linux", "aarch64-darwin")
+
+
+@dataclass(frozen=True)
+class Package:
+    """One entry of the shell."""
+
+    attr: str
+    version: str
+    reason: str
+    library: bool = False
+    systems: tuple[str, ...] | None = None  # None is all of the shell's systems
+    expression: str | None = None  # Nix text, where `pkgs.<attr>` is not enough; it may name a binding
+    author: str = "rules"
+
+
+@dataclass
+class Shell:
+    nixpkgs: str
+    systems: tuple[str, ...] = SYSTEMS
+    packages: list[Package] = field(default_factory=list)
+    bindings: dict[str, str] = field(default_factory=dict)  # let-bound name to Nix text
+    env: dict[str, str] = field(default_factory=dict)  # variable to Nix text
+    hardening_disable: list[str] = field(default_factory=list)
+    hook: list[str] = field(default_factory=list)  # shell lines written by rules, never taken from a project
+    unfree: list[str] = field(default_factory=list)  # package names allowed by consent
+    insecure: list[str] = field(default_factory=list)
+    rust_overlay: bool = False
+    files: list[str] = field(default_factory=list)  # the project's files that the flake names

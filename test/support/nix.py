@@ -1,0 +1,1 @@
+"""Real Nix and the stand-in nixpkgs."""

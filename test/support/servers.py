@@ -1,0 +1,1 @@
+"""Scripted model servers on loopback."""
