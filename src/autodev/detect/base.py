@@ -1,6 +1,7 @@
 """What every detector is written with."""
 
 import tomllib
+from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
 from typing import Any
@@ -24,3 +25,12 @@ def tool(
 def table(name: str) -> dict[str, Any]:
     """A file of detect/data."""
     return tomllib.loads((Path(__file__).parent / "data" / f"{name}.toml").read_text(encoding="utf-8"))
+
+
+@dataclass(frozen=True)
+class Ecosystem:
+    """An ecosystem's row in docs/ecosystems.md."""
+
+    name: str
+    reads: tuple[str, ...]  # file names and globs
+    tools: tuple[str, ...]  # the commands that it may ask for
