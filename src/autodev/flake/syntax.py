@@ -1,0 +1,128 @@
+"""Nix text as a tree, and edits that leave every other byte alone. Offsets count bytes, as tree-sitter's do."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from functools import cache
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from tree_sitter import Language, Node, Tree
+
+KEYWORDS = frozenset({"assert", "else", "if", "in", "inherit", "let", "or", "rec", "then", "with"})
+SETS = ("attrset_expression", "rec_attrset_expression")
+
+# The names of an attribute path. None stands for one that is computed, such as `${system}`.
+Names = tuple[str | None, ...]
+
+
+@cache
+def _language() -> Language:
+    import tree_sitter
+    import tree_sitter_nix
+
+    return tree_sitter.Language(tree_sitter_nix.language())
+
+
+def encode(text: str) -> bytes:
+    return text.encode(errors="surrogateescape")
+
+
+def decode(data: bytes) -> str:
+    return data.decode(errors="surrogateescape")
+
+
+def parse(text: str) -> Tree:
+    """Any text gives a tree. What is not Nix becomes ERROR and missing nodes; see `root_node.has_error`."""
+    import tree_sitter
+
+    return tree_sitter.Parser(_language()).parse(encode(text))
+
+
+def source(node: Node | None) -> str:
+    return decode(node.text or b"") if node else ""
+
+
+def walk(node: Node) -> Iterator[Node]:
+    """The node and everything in it, in the order of the text."""
+    stack = [node]
+    while stack:
+        yield (node := stack.pop())
+        stack.extend(reversed(node.children))
+
+
+def ancestors(node: Node) -> Iterator[Node]:
+    while node.parent:
+        yield (node := node.parent)
+
+
+def inside(node: Node, outer: Node) -> bool:
+    return outer.start_byte <= node.start_byte and node.end_byte <= outer.end_byte
+
+
+def child(node: Node, field: str) -> Node | None:
+    return node.child_by_field_name(field)
+
+
+def elements(node: Node) -> list[Node]:
+    return node.children_by_field_name("element")
+
+
+def bindings(node: Node) -> list[Node]:
+    """The `binding`, `inherit` and `inherit_from` nodes of a set or a `let`."""
+    sets = (part for part in node.children if part.type == "binding_set")
+    return [binding for part in sets for binding in part.children_by_field_name("binding")]
+
+
+def literal(node: Node | None) -> str | None:
+    """The name that an identifier or a plain string spells. None when it is computed."""
+    if node is None:
+        return None
+    if node.type in ("identifier", "uri_expression"):
+        return source(node)
+    if node.type == "string_expression" and all(part.type == "string_fragment" for part in node.named_children):
+        return source(node)[1:-1]
+    return None
+
+
+def name_nodes(node: Node) -> list[Node]:
+    """The parts of the attribute path of a binding or a selection, or the names of an `inherit`."""
+    path = child(node, "attrpath") or child(node, "attrs")
+    return path.children_by_field_name("attr") if path else []
+
+
+def names(node: Node) -> Names:
+    return tuple(literal(part) for part in name_nodes(node))
+
+
+def is_identifier(name: str) -> bool:
+    return name not in KEYWORDS and re.fullmatch(r"[A-Za-z_][A-Za-z0-9_'-]*", name) is not None
+
+
+@dataclass(frozen=True, order=True)
+class Edit:
+    """Put `text` in place of the bytes from `start` up to `end`."""
+
+    start: int
+    end: int
+    text: str
+
+    @staticmethod
+    def replacing(node: Node, text: str) -> Edit:
+        return Edit(node.start_byte, node.end_byte, text)
+
+    @staticmethod
+    def inserting(at: int, text: str) -> Edit:
+        return Edit(at, at, text)
+
+
+def apply(text: str, edits: Iterable[Edit]) -> str:
+    """An edit given twice counts once, and one that begins inside an earlier one is left out."""
+    data, pieces, done = encode(text), [], 0
+    for edit in sorted(dict.fromkeys(edits), key=lambda edit: (edit.start, edit.end)):
+        if edit.start >= done:
+            pieces += [data[done : edit.start], encode(edit.text)]
+            done = edit.end
+    return decode(b"".join([*pieces, data[done:]]))
