@@ -1,4 +1,4 @@
-"""Files that hold credentials. They are never read, sent to a model or copied to the Nix store."""
+"""Credentials. Files that hold them are never read or copied; those inside other files are blanked before sending."""
 
 import re
 
@@ -6,6 +6,7 @@ SECRET = re.compile(
     r"""(?:^|/)(?:
         \.env(?:\.(?!(?:.*\.)?(?:example|sample|template|dist)$)[^/]+)? | [^/]+\.env | \.envrc\.(?:local|private)
       | \.npmrc | \.pypirc | [._]netrc | \.pgpass | \.my\.cnf | \.git-credentials | \.htpasswd | \.dockercfg
+      | \.s3cfg | \.boto | \.terraformrc | kubeconfig | \.(?:bash|zsh|python|psql|mysql)_history | [^/]+\.tfvars\.json
       | \.dev\.vars | \.vault-token | auth\.json | \.?credentials | id_(?:rsa|dsa|ecdsa|ed25519)(?:_sk)?
       | \.?(?:secrets?|credentials|service[-_]?account[^/]*|client_secret[^/]*)\.(?:json|ya?ml|toml|ini|txt|xml)
       | [^/]+\.(?:pem|key|p8|p12|pfx|ppk|jks|keystore|kdbx|tfvars|tfstate|tfstate\.backup)
@@ -17,3 +18,61 @@ SECRET = re.compile(
 
 def is_secret(path: str) -> bool:
     return SECRET.search(path) is not None
+
+
+REDACTED = "<redacted>"
+_PRIVATE_KEY = re.compile(
+    r"-----BEGIN [A-Z0-9 ]{0,40}PRIVATE KEY(?: BLOCK)?-----.*?(?:-----END [A-Z0-9 ]{0,60}-----|\Z)", re.DOTALL
+)
+_TOKEN = re.compile(
+    r"""(?<![\w-])(?:
+        (?:gh[pousr]_|github_pat_|glpat-|npm_|hf_|gsk_|dop_v1_|dckr_pat_|rubygems_|shpat_|whsec_|xox[abeprs]-|xapp-
+           |[sr]k_(?:live|test)_|sk-|pypi-Ag|hvs\.|ya29\.|AGE-SECRET-KEY-)(?=[\w-]{0,80}[0-9A-Z])[\w-]{16,}
+      | (?:AKIA|ASIA)[0-9A-Z]{16} | AIza[\w-]{30,} | SG\.[\w-]{16,}\.[\w-]{16,}
+      | eyJ[\w-]{8,}\.[\w-]{8,}\.[\w-]*
+    )""",
+    re.VERBOSE | re.ASCII,
+)
+_NAME = (
+    r"(?:pass(?:word|wd|phrase)|[_.-]pass|[_.-]pwd|secret|token|credentials?|_auth"
+    r"|(?:api|access|private|auth|account|signing|encryption|license|master)[_.-]?key)(?:[_-]?(?:key|base)){0,2}"
+)
+# In each of these, the group `value` is the secret.
+_IN_CONTEXT = [
+    re.compile(pattern, re.IGNORECASE | re.MULTILINE)
+    for pattern in (
+        r"://[^\s/:@]{0,200}:(?P<value>[^\s/]{1,300})@",
+        r"://(?P<value>[\w-]{20,300})@",
+        r"\b(?:Bearer|Basic|token) (?P<value>(?=[\w.~+/-]{0,80}[0-9=])[\w.~+/=-]{12,})",
+        r"(?:hooks\.slack\.com/services|discord(?:app)?\.com/api/webhooks)/(?P<value>[\w/-]+)",
+        rf"<[\w.-]{{0,40}}?{_NAME}>(?P<value>[^<\n]{{1,500}})<",
+        rf"""{_NAME}["']?(?:\]|:[ \t]?\w{{1,12}})?[ \t]{{0,40}}(?:=>|[:?]?=|:|[ \t]|["'],)[ \t]{{0,40}}"""
+        r"""(?P<quote>["'])(?P<value>(?![\s,:)])(?:\\.|(?!(?P=quote))[^\\\n]){1,4000})(?P=quote)""",
+        rf"""{_NAME}(?:=|[ \t]{{0,40}}(?:[:?]?=|:)[ \t]{{1,40}}(?=\S{{1,4000}}[ \t]{{0,40}}(?:$|\#)))"""
+        r"""(?P<value>[^\s"'=]\S*)""",
+        r"""(?:--(?:password|token|api-key)|^[ \t]{0,40}ENV \w{0,60}(?:password|secret|token|_key))"""
+        r""" (?P<value>[^\s"'-]\S*)""",
+    )
+]
+# A variable, a call, a version range (a dependency may be called jsonwebtoken) or a switch.
+_HARMLESS = re.compile(
+    r"""\$[{(]|\$[A-Z_]+\b|\{\{|<redacted>|[\[{(|]|[\w.]+[(\[].*[)\]][,;]?$|(?:[~^<>=]+ ?\d+|v?\d+\.[\dx*])|\*$
+      |(?i:true|false|null|none|nil|yes|no|str|string|read|write|latest)[,;)]?$""",
+    re.VERBOSE,
+)
+
+
+def redact(text: str) -> str:
+    """The text with private keys, tokens and passwords blanked. Lines keep their numbers."""
+    text = _PRIVATE_KEY.sub(lambda match: REDACTED + "\n" * match[0].count("\n"), text)
+    text = _TOKEN.sub(REDACTED, text)
+    for pattern in _IN_CONTEXT:
+        text = pattern.sub(_blank_value, text)
+    return text
+
+
+def _blank_value(match: re.Match[str]) -> str:
+    if _HARMLESS.match(match["value"]):
+        return match[0]
+    start, end = (offset - match.start() for offset in match.span("value"))
+    return match[0][:start] + REDACTED + match[0][end:]

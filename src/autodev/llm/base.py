@@ -1,0 +1,60 @@
+"""What the rest of autodev knows of a language model."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any, Literal, Protocol
+
+from autodev.errors import AutodevError, UnavailableError
+
+Schema = Mapping[str, Any]
+
+
+@dataclass(frozen=True)
+class Message:
+    role: Literal["system", "user", "assistant"]
+    content: str
+
+
+@dataclass(frozen=True)
+class Reply:
+    """Untrusted text. The counts are the server's, or estimates where it gave none."""
+
+    text: str
+    tokens_in: int = 0
+    tokens_out: int = 0
+    seconds: float = 0.0
+    truncated: bool = False  # the model was stopped before it had finished
+
+
+class ContextOverflowError(AutodevError):
+    """The messages do not fit the model's window. Nothing was generated, so the caller may send fewer."""
+
+
+class ModelTimeoutError(UnavailableError):
+    """One call took longer than `Settings.timeout`."""
+
+
+class Model(Protocol):
+    @property
+    def name(self) -> str:
+        """As the user gave it: `smollm2`, `openai:gpt-5`."""
+        ...
+
+    @property
+    def host(self) -> str:
+        """Who receives the messages, with no credentials: `127.0.0.1:11434`."""
+        ...
+
+    @property
+    def context(self) -> int:
+        """The most tokens that the messages and the reply may take together."""
+        ...
+
+    def chat(
+        self, messages: Sequence[Message], *, schema: Schema | None = None, max_tokens: int | None = None
+    ) -> Reply:
+        """One answer. Raises ContextOverflowError or UnavailableError.
+
+        Servers enforce a schema only in part and do not show it to the model: describe it, and validate the reply.
+        """
+        ...

@@ -1,0 +1,86 @@
+"""From a model's name to a model that answers. The client libraries are slow to import, so they load here on demand."""
+
+import os
+from dataclasses import dataclass
+
+from autodev.errors import AutodevError, InputError
+from autodev.llm.base import Model
+from autodev.llm.endpoint import OPENAI_PREFIX
+from autodev.progress import Progress
+from autodev.settings import Settings
+
+STATE_SECONDS = 5.0
+
+
+@dataclass(frozen=True)
+class ServerState:
+    kind: str  # "Ollama" or "OpenAI"
+    host: str = ""
+    models: tuple[str, ...] = ()  # as `-m` takes them
+    problem: str = ""  # the cause and the cure; empty when the server answers
+    configured: bool = False  # the user's environment names it, so a problem is worth a warning
+
+
+def connect(name: str, settings: Settings, progress: Progress) -> Model:
+    """Raises UnavailableError unless the server answers and has the model. Sends nothing of the project."""
+    if not name.removeprefix(OPENAI_PREFIX).strip() or not name.isprintable():
+        raise InputError(f"{name!r} is not a model's name. Use an Ollama name such as smollm2, or openai:NAME.")
+    model: Model
+    if name.startswith(OPENAI_PREFIX):
+        from autodev.llm.openai_model import OpenAIModel
+
+        model = hosted = OpenAIModel(name, settings, progress)
+        endpoint, relayed = hosted.server.endpoint, False
+    else:
+        from autodev.llm.ollama_model import OllamaModel
+
+        model = served = OllamaModel(name, settings, progress)
+        endpoint, relayed = served.server.endpoint, bool(served.relayed_to)
+    if relayed or not endpoint.local:
+        how = "" if endpoint.encrypted or endpoint.local else ", unencrypted"
+        progress.alert(f"Parts of this project's files will be sent to {model.host}{how}, for {name}.")
+    return model
+
+
+def server_states() -> list[ServerState]:
+    """Ollama, and the OpenAI endpoint if the environment names one. Never raises."""
+    states = [_ollama_state()]
+    if os.environ.get("OPENAI_BASE_URL") or os.environ.get("OPENAI_API_KEY"):
+        states.append(_openai_state())
+    return states
+
+
+def digest(name: str) -> str | None:
+    """What identifies an Ollama model's weights and template. Other servers do not say."""
+    if name.startswith(OPENAI_PREFIX):
+        return None
+    from autodev.llm.ollama_server import OllamaServer
+
+    names = (name.lower(), f"{name.lower()}:latest")
+    return next((item.digest for item in OllamaServer().installed() if item.name.lower() in names), None)
+
+
+def _ollama_state() -> ServerState:
+    from autodev.llm.ollama_server import OllamaServer
+
+    host, configured = "", bool(os.environ.get("OLLAMA_HOST"))
+    try:
+        server = OllamaServer()
+        host = server.endpoint.host
+        names = tuple(item.name for item in server.installed(STATE_SECONDS))
+    except AutodevError as error:
+        return ServerState("Ollama", host, problem=str(error), configured=configured)
+    return ServerState("Ollama", host, names, configured=configured)
+
+
+def _openai_state() -> ServerState:
+    from autodev.llm.openai_model import OpenAIServer
+
+    host = ""
+    try:
+        server = OpenAIServer()
+        host = server.endpoint.host
+        names = tuple(OPENAI_PREFIX + server.endpoint.quote(name) for name in sorted(server.models(STATE_SECONDS)))
+    except AutodevError as error:
+        return ServerState("OpenAI", host, problem=str(error), configured=True)
+    return ServerState("OpenAI", host, names, configured=True)
