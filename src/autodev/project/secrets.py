@@ -56,7 +56,7 @@ _IN_CONTEXT = [
 ]
 # A variable, a call, a version range (a dependency may be called jsonwebtoken) or a switch.
 _HARMLESS = re.compile(
-    r"""\$[{(]|\$[A-Z_]+\b|\{\{|<redacted>|[\[{(|]|[\w.]+[(\[].*[)\]][,;]?$|(?:[~^<>=]+ ?\d+|v?\d+\.[\dx*])|\*$
+    r"""\$[{(]|\$[A-Z_]+\b|\{\{|<redacted>|[\[{(|]|[\w.]+[(\[].*[)\]][,;]?$|(?:[~^<>=]+\s?\d+|v?\d+\.[\dx*])|\*$
       |(?i:true|false|null|none|nil|yes|no|str|string|read|write|latest)[,;)]?$""",
     re.VERBOSE,
 )
