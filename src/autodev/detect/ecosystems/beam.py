@@ -1,0 +1,111 @@
+"""Elixir, Erlang and Gleam."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import replace
+
+from autodev.detect import ranges
+from autodev.detect.base import Ecosystem, table, tool
+from autodev.detect.manifests import bound, each, implied, pin_file, without_comments
+from autodev.detect.scope import own
+from autodev.needs import Naming, Need, Weight, from_specs
+from autodev.project.view import File, Project
+from autodev.versions import Constraint
+
+ECOSYSTEMS = (
+    Ecosystem("Elixir", ("mix.exs", "mix.lock", "config/*.exs", ".exenv-version"), ("elixir", "erl", "rebar3")),
+    Ecosystem("Erlang", ("rebar.config", "erlang.mk", "*.app.src"), ("erl", "rebar3")),
+    Ecosystem("Gleam", ("gleam.toml", "manifest.toml"), ("gleam", "erl", "rebar3", "elixir", "node", "deno", "bun")),
+)
+ADAPTERS = {"postgrex": "postgresql", "myxql": "mysql"}
+
+
+def detect(project: Project) -> Iterator[Need]:
+    mixes, gleams = own(project, "mix.exs"), own(project, "gleam.toml")
+    rebars = own(project, "rebar.config", "erlang.mk")
+    if not (mixes or gleams or rebars):
+        rebars = own(project, "*.app.src")
+    # An Erlang library often carries a mix.exs only so that it can be published to Hex.
+    published = bool(rebars) and not own(project, "*.ex", "*_test.exs", tests=True)
+    for need in each(project, mixes, "ex exs", _mix):
+        yield replace(need, required=False) if published else need
+    yield from each(project, rebars, "erl", _rebar)
+    yield from each(project, gleams, "gleam", _gleam)
+    yield from pin_file(project, ".exenv-version", "elixir")
+    yield from pin_file(project, ".erlang-version", "erl")
+    buildpack = project.file("elixir_buildpack.config")
+    for match in re.finditer(r"^(elixir|erlang)_version=(\d[\d.]*)", buildpack.text, re.MULTILINE):
+        evidence = buildpack.cite(f"deploys with {match[1]} {match[2]}", match, Weight.HINT)
+        yield tool("erl" if match[1] == "erlang" else "elixir", evidence, Constraint.pinned(match[2]), required=False)
+
+
+def _mix(file: File) -> Iterator[Need]:
+    text = without_comments(file.text, "#.*")
+    wanted = re.search(r'\belixir:\s*(?:"([^"\n]*)"|@(\w+))', text)
+    if wanted and wanted[2]:
+        wanted = re.search(rf'@{wanted[2]}\s+"([^"\n]*)"', text)
+    version = bound(file, wanted[1], ranges.comparisons) if wanted and "#{" not in wanted[1] else None
+    yield tool("elixir", file.cite("is a Mix project", wanted or 1), version)
+    yield tool("erl", file.cite("is a Mix project, which runs on Erlang"))
+    direct = {
+        match[1]: not re.search(r"optional:\s*true", match[2])
+        for match in re.finditer(r"\{:(\w+),([^{}]{0,300})", text)
+    }
+    for need in implied(file, "beam", direct):
+        yield _repository(file, need, direct) or need
+    lock = file.beside("mix.lock")
+    locked = re.findall(r'^ *"(\w+)": \{', lock.text, re.MULTILINE)
+    yield from (need for need in implied(lock, "beam", locked) if need.naming is not Naming.SERVICE)
+    if "[:rebar3]" in lock.text:
+        yield tool(
+            "rebar3", lock.cite("has a dependency built by rebar3, which Mix fetches", "[:rebar3]"), required=False
+        )
+
+
+def _repository(file: File, need: Need, direct: dict[str, bool]) -> Need | None:
+    """An Ecto repository that development or the tests configure needs its server, unless it is on another host."""
+    if need.naming is not Naming.SERVICE or not any(ADAPTERS.get(name) == need.name for name in direct):
+        return None
+    paths = ("config/test.exs", "config/dev.exs", "config/config.exs", "test/test_helper.exs")
+    for config in (*map(file.beside, paths), *map(file.project.file, paths)):
+        text = without_comments(config.text, "#.*")
+        elsewhere = re.search(r'hostname:\s*"(?!localhost|127\.)', text)
+        match = re.search(r"\bdatabase:|Ecto\.Adapters\.SQL\.Sandbox|\bRepo,\s+url:", text)
+        if match and not elsewhere:
+            return replace(need, required=True, evidence=config.cite("configures a local database", match))
+    return None
+
+
+def _rebar(file: File) -> Iterator[Need]:
+    text = without_comments(file.text, "%.*") if file.name == "rebar.config" else ""
+    floor = re.search(r'\{\s*minimum_otp_vsn\s*,\s*"R?(\d[\d.]*)', text)
+    yield tool("erl", file.cite("is an Erlang project", floor or 1), Constraint.floor(floor[1]) if floor else None)
+    by_make = file.name == "erlang.mk" or file.beside("erlang.mk")
+    yield tool("rebar3", file.cite("is built by rebar3"), required=not by_make)
+    if file.name == "erlang.mk":
+        yield tool("git", file.cite("fetches dependencies with git"), required=False)
+    names = re.findall(r"[\[{,]\s*([a-z]\w*)\s*(?=[,\]])", text)
+    yield from implied(file, "beam", (name for name in names if name in table("beam")["packages"]))
+
+
+def _gleam(file: File) -> Iterator[Need]:
+    data = file.toml()
+    yield tool("gleam", file.cite("is a Gleam project", "gleam ="), bound(file, data["gleam"].text, ranges.comparisons))
+    runtime = data["javascript"]["runtime"].text
+    runtime = runtime if runtime in ("deno", "bun") else "node"
+    if data["target"].text == "javascript":
+        yield tool(runtime, file.cite("compiles to JavaScript", "target"))
+    else:
+        yield tool("erl", file.cite("compiles to Erlang"))
+        if "javascript" in data:
+            yield tool(runtime, file.cite("also sets up the JavaScript target", "javascript"))
+    names = [name for key in ("dependencies", "dev-dependencies", "dev_dependencies") for name in data[key].entries]
+    yield from implied(file, "beam", names)
+    lock = file.beside("manifest.toml")
+    if data["target"].text != "javascript" or "lustre_dev_tools" in names:
+        for package in lock.toml()["packages"]:
+            builders = package["build_tools"].texts
+            specs = "" if "gleam" in builders else "cmd:rebar3" if "rebar3" in builders else ""
+            specs = "cmd:elixir" if builders == ["mix"] else specs
+            name = package["name"].text
+            yield from from_specs(specs, lock.cite(f"has {name}, which Gleam does not build itself", f'"{name}"'))
