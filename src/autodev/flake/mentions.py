@@ -67,6 +67,8 @@ def reached_from(start: Expr) -> list[Mention]:
         for inner in map(expr.at, syntax.walk(expr.node)) if expr.key not in seen else ():
             if inner.key not in seen and (is_reference(inner.node) or inner.kind == "apply_expression"):
                 steps = scope.trail(inner)
+                if len(steps) == 1 and inner.kind == "select_expression" and (head := inner.part("expression")):
+                    steps += scope.trail(head)[1:]  # the `node` of `node.override`
                 found.update({step.key: named for step in steps if (named := mention(step))})
                 waiting += [step for step in steps[1:] if not step.under]
         seen.add(expr.key)

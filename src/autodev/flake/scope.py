@@ -52,7 +52,7 @@ class Expr:
 
     @property
     def text(self) -> str:
-        return syntax.source(self.node)
+        return syntax.decode(self.file.data[self.node.start_byte : self.node.end_byte])
 
     @property
     def key(self) -> tuple[str, int, int]:
@@ -134,6 +134,13 @@ def is_parameter(expr: Expr) -> bool:
 def call_of(parameter: Expr) -> Call | None:
     function = next((node for node in syntax.ancestors(parameter.node) if node.type == "function_expression"), None)
     return next((call for call in reversed(parameter.calls) if call.function == function), None)
+
+
+def variables(file: Source) -> Iterator[Expr]:
+    """Every use of a variable, `inherit x;` included."""
+    for expr in (Expr(file, node) for node in syntax.walk(file.root)):
+        if expr.kind == "variable_expression" or (is_inherited(expr) and not inherited_from(expr)):
+            yield expr
 
 
 def withs(at: Expr) -> list[Expr]:

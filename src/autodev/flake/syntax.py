@@ -13,6 +13,9 @@ if TYPE_CHECKING:
 
 KEYWORDS = frozenset({"assert", "else", "if", "in", "inherit", "let", "or", "rec", "then", "with"})
 SETS = ("attrset_expression", "rec_attrset_expression")
+# Good Nix that the grammar rejects, and what of the same length is parsed in its place: a comma after a function's
+# last argument, which nixfmt writes, and the pipe operators.
+GRAMMAR_GAPS = ((rb",(?=(?:\s|#[^\n]*\n)*+\}\s*[:@])", b" "), (rb"\|>|<\|", b"&&"))
 
 # The names of an attribute path. None stands for one that is computed, such as `${system}`.
 Names = tuple[str | None, ...]
@@ -38,7 +41,17 @@ def parse(text: str) -> Tree:
     """Any text gives a tree. What is not Nix becomes ERROR and missing nodes; see `root_node.has_error`."""
     import tree_sitter
 
-    return tree_sitter.Parser(_language()).parse(encode(text))
+    parser, data = tree_sitter.Parser(_language()), encode(text)
+    tree = parser.parse(data)
+    if not tree.root_node.has_error:
+        return tree
+    patched = bytearray(data)
+    for pattern, stand_in in GRAMMAR_GAPS:
+        for match in re.finditer(pattern, data):
+            node = tree.root_node.descendant_for_byte_range(match.start(), match.start() + 1)
+            if node and node.type not in ("string_fragment", "comment"):
+                patched[match.start() : match.end()] = stand_in
+    return tree if patched == data else parser.parse(bytes(patched))
 
 
 def source(node: Node | None) -> str:

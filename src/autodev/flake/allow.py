@@ -1,0 +1,119 @@
+"""Allowing unfree and insecure packages by name, in the flake's own import of nixpkgs."""
+
+from __future__ import annotations
+
+from collections.abc import Collection
+from typing import Literal
+
+from autodev.flake import layout, scope, shells, syntax
+from autodev.flake.mentions import is_import_of_nixpkgs, is_reference, path_of
+from autodev.flake.scope import Expr, Follower
+from autodev.flake.source import Flake, UnsafeEditError
+from autodev.flake.syntax import SETS, Edit
+from autodev.flake.text import string
+
+Refusal = Literal["unfree", "insecure"]
+PERMITTED = "permittedInsecurePackages"
+
+
+def setting(kind: Refusal, names: Collection[str], lib: str = "nixpkgs.lib") -> str:
+    """The line of nixpkgs' `config` that allows these names and no others."""
+    return f"allow{kind.title()}Predicate = pkg: builtins.elem ({lib}.getName pkg) [ {' '.join(map(string, names))} ];"
+
+
+def allows(flake: Flake, kind: Refusal, name: str) -> bool:
+    """Whether the flake lets this package through already, as far as its text shows."""
+    for package_set in _package_sets(flake):
+        config = _config(package_set)
+        everything = config and scope.member(config, "allowUnfree") if kind == "unfree" else None
+        if everything and scope.value(everything).text == "true":
+            return True
+        listed = config and _names_list(config, kind)
+        for item in syntax.elements(listed.node) if listed else ():
+            text = syntax.literal(item) or ""
+            if text == name or (text.startswith(f"{name}-") and text[len(name) + 1 :][:1].isdigit()):
+                return True
+    return False
+
+
+def allow(flake: Flake, kind: Refusal, name: str, version: str = "") -> Flake:
+    """The caller has the user's consent. `version` is for a flake that lists insecure packages with theirs."""
+    package_sets = _package_sets(flake)
+    if not package_sets:
+        raise UnsafeEditError("the flake does not import nixpkgs itself, so there is no place for its config")
+    return flake.edited((each.file, _allow_in(each, kind, name, version)) for each in package_sets)
+
+
+def _package_sets(flake: Flake) -> list[Expr]:
+    """Each `import nixpkgs { ... }` or `nixpkgs.legacyPackages.${system}` that the shell draws on."""
+    found = {}
+    for shell in shells.shells(flake):
+        for start in (shell.call, *(each.expr for each in shell.lists)):
+            inner = (start.at(node) for node in syntax.walk(start.node))
+            for expr in (*scope.withs(start), *inner):
+                if expr.kind == "variable_expression" or is_reference(expr.node):
+                    value = scope.value(expr)
+                    value = _for_a_system(value) or value
+                    if path_of(value) == () and (is_import_of_nixpkgs(value) or "legacyPackages" in value.text):
+                        found[value.key] = value
+    return list(found.values())
+
+
+def _for_a_system(expr: Expr) -> Expr | None:
+    """What `pkgsFor.${system}.jq` is selected from."""
+    start = expr.part("expression") if expr.kind == "select_expression" else None
+    chosen = start and scope.is_system(syntax.names(expr.node)[0]) and Follower().member(start, None)
+    return scope.value(chosen) if chosen else None
+
+
+def _config(package_set: Expr) -> Expr | None:
+    return scope.member(scope.spine(package_set)[1][1], "config") if is_import_of_nixpkgs(package_set) else None
+
+
+def _rule(config: Expr, kind: Refusal) -> Expr | None:
+    predicate = scope.member(config, f"allow{kind.title()}Predicate")
+    return predicate or scope.member(config, PERMITTED if kind == "insecure" else "allowUnfreePackages")
+
+
+def _names_list(config: Expr, kind: Refusal) -> Expr | None:
+    rule = _rule(config, kind)
+    found = rule and scope.value(rule)
+    if found and found.kind == "function_expression" and (body := found.part("body")):
+        head, arguments = scope.spine(scope.value(body))
+        found = scope.value(arguments[1]) if head.last_name == "elem" and len(arguments) == 2 else None
+    return found if found and found.kind == "list_expression" else None
+
+
+def _allow_in(package_set: Expr, kind: Refusal, name: str, version: str) -> Edit:
+    file = package_set.file
+    if not is_import_of_nixpkgs(package_set):
+        return _import_instead(package_set, kind, name)
+    nixpkgs, given = scope.spine(package_set)[1]
+    config = _config(package_set)
+    if config and _rule(config, kind):
+        listed = _names_list(config, kind)
+        with_version = kind == "insecure" and not scope.member(config, "allowInsecurePredicate")
+        if listed is None or listed.file is not file or (with_version and not version):
+            raise UnsafeEditError(f"the flake has its own rule for {kind} packages at {config.place}")
+        text = string(f"{name}-{version}" if with_version else name)
+        return layout.insert(file, listed.node, syntax.elements(listed.node), text)
+    line = setting(kind, [name], f"{nixpkgs.text}.lib")
+    target = scope.value(config) if config and not config.under else scope.value(given)
+    if target.kind not in SETS or target.file is not file or nixpkgs.kind == "spath_expression":
+        raise UnsafeEditError(f"the config of nixpkgs at {package_set.place} is computed")
+    return layout.add_binding(file, target.node, line if config and not config.under else f"config.{line}")
+
+
+def _import_instead(package_set: Expr, kind: Refusal, name: str) -> Edit:
+    """`legacyPackages` cannot be configured."""
+    file, node = package_set.file, package_set.node
+    nixpkgs, _, system = package_set.text.partition(".legacyPackages.")
+    if not system:
+        raise UnsafeEditError(f"nixpkgs at {package_set.place} is configured elsewhere")
+    system = system.strip('"')
+    system = system[2:-1] if system.startswith("${") else string(system)
+    lines = ["inherit system;" if system == "system" else f"system = {system};"]
+    lines.append("config." + setting(kind, [name], f"{nixpkgs}.lib"))
+    text = "\n".join([f"import {nixpkgs} {{", *(layout.step(file) + line for line in lines), "}"])
+    text = layout.indented(file, text, layout.indent_at(file, node.start_byte))
+    return Edit.replacing(node, text if node.parent and node.parent.type == "binding" else f"({text})")

@@ -1,0 +1,173 @@
+"""Removing, replacing and limiting the packages of a flake's shell, in the flake's own style.
+
+Each function gives a new Flake in which every byte outside the edit is the same, or raises UnsafeEditError.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Sequence
+
+from autodev.flake import layout, scope, shells, syntax
+from autodev.flake.add import Edits, add
+from autodev.flake.mentions import Mention, mention
+from autodev.flake.packages import Entry, entries
+from autodev.flake.scope import Expr
+from autodev.flake.source import Flake, UnsafeEditError
+from autodev.flake.spelling import Speller
+from autodev.flake.syntax import SETS, Edit
+from autodev.flake.text import attr_path
+from autodev.shell import Package
+
+
+def remove(flake: Flake, items: Iterable[Expr]) -> Flake:
+    """Take items out of their lists, with the `inherit` or argument that only they used."""
+    edits: Edits = []
+    items = list(items)
+    gone = {item.key for item in items}
+    for item in items:
+        parent = item.node.parent
+        if parent is None or parent.type not in ("list_expression", "inherited_attrs", "binding"):
+            raise UnsafeEditError(f"{item.place} is not an item of a list")
+        whole = item.at(parent) if parent.type == "binding" else item
+        edits.append((item.file, _emptied(item, gone) or _deletion(whole, gone)))
+        bound = scope.binder(item, item.text) if item.kind == "variable_expression" else None
+        if not bound or bound.kind != "identifier" or not mention(bound) or {u.key for u in _uses(bound)} - gone:
+            continue
+        if scope.is_inherited(bound):
+            edits.append((bound.file, _deletion(bound, {bound.key})))
+        elif bound.node.parent and (edit := layout.delete_formal(bound.node.parent)):
+            edits.append((bound.file, edit))
+    return flake.edited(_merged(edits))
+
+
+def _emptied(item: Expr, gone: set[tuple[str, int, int]]) -> Edit | None:
+    """The deletion of `++ optionals condition [ ... ]`, when nothing would be left in its list."""
+    node = item.node.parent
+    if node is None or node.type != "list_expression":
+        return None
+    remark = layout.comment_after(item.file, item.node)
+    if any(item.at(e).key not in gone and not (remark and e.start_byte == remark.start) for e in node.named_children):
+        return None
+    while node.parent and node.parent.type in ("parenthesized_expression", "with_expression"):
+        node = node.parent
+    if node.parent and scope.spine(item.at(node.parent))[0].last_name == "optionals":
+        node = node.parent
+    # `++` groups to the right, so in `a ++ b ++ c` the operator before `b` belongs to the outer operation.
+    first = node.parent if node.parent and syntax.child(node.parent, "left") == node else node
+    sides = scope.operands(item.at(first.parent), "++") if first.parent else []
+    if not sides or sides[1].node != first:
+        return None
+    start = sides[0].node.end_byte
+    return Edit(start, node.end_byte, "") if item.file.data[start : node.start_byte].strip() == b"++" else None
+
+
+def _merged(edits: Edits) -> Edits:
+    """Deletions that overlap, as those of neighbours on one line can, joined into one."""
+    merged: Edits = []
+    for file, edit in sorted(edits, key=lambda pair: (pair[0].path, pair[1])):
+        if merged and merged[-1][0] is file and edit.start < merged[-1][1].end:
+            last = merged.pop()[1]
+            edit = Edit(last.start, max(last.end, edit.end), "")
+        merged.append((file, edit))
+    return merged
+
+
+def _deletion(item: Expr, gone: set[tuple[str, int, int]]) -> Edit:
+    statement = item.node.parent.parent if scope.is_inherited(item) and item.node.parent else None
+    if statement and all(item.at(name).key in gone for name in syntax.name_nodes(statement)):
+        return layout.delete(item.file, statement)
+    return layout.delete(item.file, item.node)
+
+
+def _uses(bound: Expr) -> list[Expr]:
+    """The places that use an inherited name or a parameter."""
+    named = (each for each in scope.variables(bound.file) if each.text == bound.text)
+    return [each for each in named if (found := scope.binder(each, bound.text)) and found.key == bound.key]
+
+
+def replace(flake: Flake, places: Iterable[Mention], attr: str, reason: str = "") -> Flake:
+    """Name another attribute at each place. What is done with it, such as `.override`, stays.
+
+    A comment that cites the same file as `reason` is brought up to date; any other is kept.
+    """
+    edits: Edits = []
+    for place in places:
+        edits += _renaming(place, attr)
+        comment = layout.comment_after(place.expr.file, place.expr.node)
+        if reason and comment and _cited(comment.text.lstrip("# ")) == _cited(reason) != "":
+            edits.append((place.expr.file, Edit(comment.start, comment.end, layout.as_comment(reason))))
+    return flake.edited(edits)
+
+
+def _cited(reason: str) -> str:
+    first = reason.partition(" ")[0].partition(":")[0]
+    return first if "." in first else ""
+
+
+def _renaming(place: Mention, attr: str) -> Edits:
+    expr, file = place.expr, place.expr.file
+    base = "".join(f"{name}." for name in place.base)
+    rest = attr.removeprefix(base) if attr.startswith(base) else None
+    if expr.kind == "identifier":
+        return _rebinding(place, attr, rest)
+    first, end = place.nodes[0], place.nodes[-1].end_byte
+    qualified = first.start_byte > expr.node.start_byte
+    head = (rest or "").split(".")[0]
+    if rest and (qualified or (place.certain and syntax.is_identifier(head) and not scope.binder(expr, head))):
+        return [(file, Edit(first.start_byte, end, attr_path(rest)))]
+    speller = Speller(expr)
+    return [(file, Edit(expr.node.start_byte, end, speller.attr(attr))), *speller.edits]
+
+
+def _rebinding(place: Mention, attr: str, rest: str | None) -> Edits:
+    """For `inherit (pkgs) old;` and `{ old, ... }:`, where the attribute's name is also a variable's."""
+    bound, file = place.expr, place.expr.file
+    statement = bound.node.parent.parent if bound.node.parent else None
+    holder = statement.parent.parent if statement and statement.parent else None
+    uses = _uses(bound)
+    # The names in a set are seen from outside it, so they stay, unless only its values are taken.
+    private = not scope.is_inherited(bound) or (holder is not None and holder.type == "let_expression")
+    private = private or any(entry.expr.key == bound.key for entry in entries(file.flake))
+    taken = any(scope.binder(each, rest or "") for each in (bound, *uses))
+    if rest and syntax.is_identifier(rest) and private and not taken and not any(map(scope.is_inherited, uses)):
+        return [(file, Edit.replacing(each.node, rest)) for each in (bound, *uses)]
+    if statement is None or not scope.is_inherited(bound):
+        raise UnsafeEditError(f"{bound.text} is an argument of the function at {bound.place}")
+    speller = Speller(bound.at(statement))
+    binding = f"{bound.text} = {speller.attr(attr)};"
+    if len(syntax.name_nodes(statement)) == 1:
+        return [(file, Edit.replacing(statement, binding)), *speller.edits]
+    after = layout.insert_after(file, statement, binding)
+    return [(file, layout.delete(file, bound.node)), (file, after), *speller.edits]
+
+
+def rewrite(flake: Flake, item: Expr, attr: str) -> Flake:
+    """Put a package in place of a list item that is not one, such as a string."""
+    siblings = syntax.elements(item.node.parent) if item.node.parent else []
+    around = [scope.spine(shell.call)[0] for shell in shells.shells(flake) if shell.call.file is item.file]
+    speller = Speller(item, [*map(item.at, siblings), *([] if scope.withs(item) else around)])
+    return flake.edited([(item.file, Edit.replacing(item.node, speller.attr(attr))), *speller.edits])
+
+
+def limit(flake: Flake, entry: Entry, systems: Sequence[str]) -> Flake:
+    """Keep an entry only on these systems."""
+    item, file = entry.expr, entry.expr.file
+    if entry.within.expr.kind in SETS:
+        if entry.mention is None or not scope.is_inherited(item):
+            raise UnsafeEditError(f"the package at {item.place} is in a set, which cannot hold a condition")
+        return add(remove(flake, [item]), Package(entry.mention.attr, "", "", systems=tuple(systems)))
+    node = entry.within.expr.node
+    speller = Speller(entry.within.expr, entry.within.items)
+    condition = f"{speller.optionals()} {speller.condition(systems)}"
+    comment = layout.comment_after(file, item.node) if layout.is_alone(file, item.node) else None
+    text, indent = item.text, layout.indent_at(file, node.end_byte)
+    written = f"[ {text} ]"
+    if comment or "\n" in text:
+        line = f"{layout.indent_at(file, item.node.start_byte)}{text}{' ' + comment.text if comment else ''}"
+        written = f"[{file.newline}{line}{file.newline}{indent}]"
+    # `++` binds more loosely than a call, and a list inside a list cannot be joined without parentheses.
+    tight = node.parent is not None and node.parent.type in ("apply_expression", "list_expression")
+    edits = [layout.delete(file, item.node), Edit.inserting(node.end_byte, f" ++ {condition} {written}" + ")" * tight)]
+    if tight:
+        edits.append(Edit.inserting(node.start_byte, "("))
+    return flake.edited([*((file, edit) for edit in edits), *speller.edits])
