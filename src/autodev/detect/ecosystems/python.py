@@ -1,0 +1,228 @@
+"""Python: the interpreter, the installer, and what packages compile against, load or call."""
+
+import ast
+import re
+import sys
+from collections.abc import Iterator
+from dataclasses import replace
+
+from autodev.detect import ranges
+from autodev.detect.base import Ecosystem, table, tool
+from autodev.detect.dependencies import (
+    constraint,
+    first_line,
+    implied,
+    is_side,
+    mainly,
+    model_server,
+    pin_weight,
+    reachable,
+    sources,
+    supplied,
+    upwards,
+)
+from autodev.detect.ecosystems import python_manifests as manifests
+from autodev.detect.ecosystems.python_manifests import Requirement
+from autodev.detect.scope import own
+from autodev.needs import Finding, Naming, Need, Weight
+from autodev.project.data import Data
+from autodev.project.formats import FormatError, parse_toml
+from autodev.project.view import File, Project
+from autodev.versions import Constraint
+
+MANIFESTS = ("pyproject.toml", "setup.py", "setup.cfg", "Pipfile", "environment.yml", "environment.yaml")
+LISTS = ("*requirements*.txt", "*requirements*.in")
+LOCKS = {"uv.lock": "uv", "poetry.lock": "poetry", "pdm.lock": "pdm", "Pipfile": "pipenv", "pixi.lock": "pixi"}
+MAX_SCRIPTS = 200
+
+ECOSYSTEMS = (
+    Ecosystem(
+        "Python",
+        (
+            *MANIFESTS,
+            *LISTS,
+            "uv.lock",
+            "poetry.lock",
+            "pdm.lock",
+            "pixi.toml",
+            ".python-version",
+            "runtime.txt",
+            "*.py",
+        ),
+        ("python3", "uv", "poetry", "pdm", "pipenv", "hatch", "pixi", "micromamba", "maturin"),
+    ),
+)
+
+
+def detect(project: Project) -> Iterator[Finding]:
+    lists = [file for file in own(project, "*.txt") if file.folder.rpartition("/")[2] == "requirements"]
+    files = [file for file in dict.fromkeys(own(project, *MANIFESTS, *LISTS) + lists) if _is_manifest(file)]
+    declared = {file: list(manifests.requirements(file)) for file in files}
+    main = [file for file in files if _builds_the_project(file, declared[file])]
+    keys = {key for file in main for item in declared[file] if item.required for key in item.keys}
+    for file in files:
+        for finding in (*_interpreter(file), *_installer(file), *_packages(file, declared[file], keys)):
+            yield replace(finding, required=False) if isinstance(finding, Need) and file not in main else finding
+    if not main and mainly(project, "py ipynb"):
+        yield from _scripts(project)
+    for file in own(project, "pixi.toml"):
+        yield tool("pixi", file.cite("is a Pixi workspace"), required=not is_side(file))
+    yield from _pins(project)
+
+
+def _is_manifest(file: File) -> bool:
+    """Many of these files only configure a linter or a changelog tool."""
+    if file.name == "pyproject.toml":
+        data = file.toml()
+        installers = any(name in data["tool"] for name in ("poetry", "pdm", "uv", "hatch", "flit", "pixi"))
+        return installers or any(name in data for name in ("project", "build-system", "dependency-groups"))
+    if file.name == "setup.cfg":
+        return "[options" in file.text
+    if file.name == "setup.py":
+        return re.search(r"setuptools|distutils|skbuild", file.text) is not None
+    if file.name.startswith("environment."):
+        return "dependencies:" in file.text and re.search(r"\bpython\b|\bpip\b", file.text) is not None
+    return True
+
+
+def _builds_the_project(file: File, declared: list[Requirement]) -> bool:
+    project = file.project
+    if is_side(file):
+        return not file.folder.count("/") and mainly(project, "py")
+    if mainly(project, "py pyx ipynb") or not sources(project, "c cpp go java js php rb rs ts"):
+        return True
+    chores = re.compile(table("python")["chores"])
+    if declared and all(chores.match(item.name) for item in declared):
+        return False
+    compiled = any(item.build and item.name in table("python")["backends"] for item in declared)
+    runnable = any(item.required for item in declared) and file.name.endswith(".txt")
+    return compiled or runnable or bool(sources(project, "py pyx ipynb", file.folder))
+
+
+def _version(file: File, text: str, why: str = "requires Python") -> Iterator[Need]:
+    if version := constraint(file, "Python", text, ranges.pep440, ranges.npm, ranges.comparisons):
+        yield tool("python3", file.cite(f"{why} {version.text}", text), version)
+
+
+def _interpreter(file: File) -> Iterator[Need]:
+    if file.name == "pyproject.toml":
+        data = file.toml()
+        yield from _version(file, data["project"]["requires-python"].text)
+        yield from _version(file, data["tool"]["poetry"]["dependencies"]["python"].text)
+        for name, group in data["tool"]["uv"]["dependency-groups"].entries.items():
+            for need in _version(file, group["requires-python"].text, f"has a {name} group that requires Python"):
+                # Any group can be asked for, and a higher floor costs nothing. A ceiling binds only a default group.
+                if name in manifests.default_groups(data) or "<" not in group["requires-python"].text:
+                    yield need
+    elif file.name == "Pipfile":
+        wanted = file.toml()["requires"]
+        yield from _version(file, wanted["python_full_version"].text or wanted["python_version"].text)
+    elif file.name in ("setup.py", "setup.cfg"):
+        yield from _version(file, ",".join(manifests.setup_arguments(file)["python_requires"].texts))
+    elif file.name.startswith("environment.") and (match := re.search(r"- *python *([<>=][<>=\d.,* ]+)", file.text)):
+        yield from _version(file, match[1])
+    yield tool("python3", file.cite("describes a Python project"))
+
+
+def _installer(file: File) -> Iterator[Need]:
+    if file.name.startswith("environment."):
+        alone = not any(upwards(file, "pyproject.toml", "setup.py", "requirements.txt", "pixi.toml"))
+        yield tool("micromamba", file.cite("describes a Conda environment"), required=alone)
+        return
+    tools = file.toml()["tool"] if file.name == "pyproject.toml" else Data()
+    locks = list(upwards(file, *LOCKS, "uv.toml"))
+    chosen = {LOCKS.get(lock.name, "uv"): lock.cite("shows the installer") for lock in locks[:1]}
+    configured = {
+        "poetry": tools["poetry"],
+        "uv": "uv" in tools or "rye" in tools,
+        "pdm": tools["pdm"]["dev-dependencies"] or tools["pdm"]["scripts"],
+        "pixi": tools["pixi"],
+    }
+    if not chosen and (name := next((name for name, present in configured.items() if present), None)):
+        chosen[name] = file.cite(f"configures {name}", f"[tool.{name}")
+    if not chosen and file.name.endswith(".txt") and "uv pip compile" in file.text[:400]:
+        yield tool("uv", file.cite("was compiled by uv"), required=False)
+    if tools["hatch"]["envs"] or file.beside("hatch.toml").toml()["envs"]:
+        yield tool("hatch", file.cite("has Hatch environments", "[tool.hatch.envs"), required=not chosen)
+    bounds = {"uv": tools["uv"]["required-version"].text, "poetry": tools["poetry"]["requires-poetry"].text}
+    for name, evidence in chosen.items():
+        if version := constraint(file, name, bounds.get(name, ""), ranges.pep440, ranges.npm):
+            evidence = file.cite(f"requires {name} {version.text}", bounds[name])
+        yield tool(name, evidence, version)
+
+
+def _packages(file: File, declared: list[Requirement], everywhere: set[str]) -> Iterator[Finding]:
+    known = table("python")
+    lock = next(upwards(file, "uv.lock", "poetry.lock", "pdm.lock"), None) if file.name == "pyproject.toml" else None
+    graph = manifests.locked(lock) if lock and lock.folder == file.folder else {}
+    installed = [item for item in declared if not item.build]
+    if installed:
+        yield Need(Naming.FEATURE, "python-wheels", file.cite("has dependencies, whose wheels may hold native code"))
+
+    def needs_of(key: str) -> str:
+        replaced = not everywhere.isdisjoint(known["unless"].get(key, "").split())
+        return f"{'' if replaced else known['packages'].get(key, '')} {known['clients'].get(key, '')}"
+
+    for item in declared:
+        specs = " ".join([*map(needs_of, item.keys), known["backends"].get(item.name, "") if item.build else ""])
+        if specs.strip():
+            evidence = file.cite(f"{'builds with' if item.build else 'depends on'} {item.written}", item.written)
+            for need in implied(file, specs, evidence, required=item.required, platform=item.platform):
+                yield replace(need, version=Constraint.floor(item.version)) if need.name == "playwright" else need
+    direct = [item.name for item in installed if item.required]
+    for name, through in reachable(
+        graph, (item.name for item in installed if item.required and not item.platform)
+    ).items():
+        if lock and name != through and name in known["packages"]:
+            evidence = lock.cite(f"brings in {name} through {through}", f'\nname = "{name}"')
+            yield from (need for need in implied(lock, needs_of(name), evidence) if need.kind == "library")
+    yield from model_server(file, direct)
+    yield from supplied(file, ["pip", *(item.name for item in installed)], known["commands"])
+    yield from supplied(file, (name for name in graph if name in known["commands"]), known["commands"])
+    for script in file.toml()["project"]["scripts"].entries if file.name == "pyproject.toml" else ():
+        yield from supplied(file, [script], {})
+
+
+def _pins(project: Project) -> Iterator[Need]:
+    for file in own(project, ".python-version", "runtime.txt"):
+        text = first_line(file)
+        match = re.match(r"(?:c?python[-@]?)?(\d+(?:\.\d+)*)", text)
+        if match and not is_side(file):
+            weight = Weight.HINT if file.name == "runtime.txt" else pin_weight(file)
+            evidence = file.cite(f"pins Python {match[1]}", text, weight)
+            yield tool("python3", evidence, Constraint.pinned(match[1]), required=not file.folder)
+        elif not match and file.name == ".python-version" and text not in ("", "system"):
+            file.warn(f"names {text[:60]!r}, which is not a CPython version. It is ignored", 1)
+
+
+def _scripts(project: Project) -> Iterator[Finding]:
+    """With no manifest, the imports say which packages to put beside the interpreter."""
+    paths = sources(project, "py ipynb")
+    local = {part.removesuffix(".py") for path in paths for part in path.split("/")}
+    known = table("python")
+    yield tool("python3", project.file(paths[0]).cite("is Python source"))
+    for file in (project.file(path) for path in paths[:MAX_SCRIPTS]):
+        if file.name.endswith(".ipynb"):
+            yield tool("python3", file.cite("is a Jupyter notebook"), options=(("package", "notebook"),))
+        elif header := re.search(r"^# /// script\n((?:#.*\n)*?)# ///$", file.text[:5000], re.MULTILINE):
+            try:
+                data = Data(parse_toml(re.sub(r"(?m)^# ?", "", header[1])))
+            except FormatError as error:
+                file.warn(f"has inline script metadata that is not valid TOML ({error})", file.line_of(header))
+                continue
+            yield tool("uv", file.cite("declares its dependencies inline", header))
+            yield from _version(file, data["requires-python"].text)
+            declared = list(manifests.parse(data["dependencies"].texts))
+            yield from _packages(file, declared, {key for item in declared for key in item.keys})
+        elif tree := manifests.syntax_tree(file):
+            for node in tree.body:
+                names = [alias.name for alias in node.names] if isinstance(node, ast.Import) else []
+                names += [node.module] if isinstance(node, ast.ImportFrom) and node.module and not node.level else []
+                for module in (name.partition(".")[0] for name in names):
+                    if module in local or (module in sys.stdlib_module_names and module != "tkinter"):
+                        continue
+                    package = known["imports"].get(module, manifests.normalise(module))
+                    evidence = file.cite(f"imports {module}", node.lineno)
+                    yield tool("python3", evidence, options=(("package", package),))
+                    yield from implied(file, known["clients"].get(package, ""), evidence)
+                    yield from model_server(file, [package])
