@@ -1,0 +1,1 @@
+(assert (equal (flatten:flatten '(1 (2 (3)))) '(1 2 3)))

@@ -1,0 +1,3 @@
+#lang info
+(define collection "run-length")
+(define deps '("base" "rackunit-lib"))

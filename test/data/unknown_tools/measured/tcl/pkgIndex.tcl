@@ -1,0 +1,1 @@
+package ifneeded slug 1.0 [list source [file join $dir slug.tcl]]

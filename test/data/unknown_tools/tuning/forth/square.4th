@@ -1,0 +1,1 @@
+: square ( n -- n*n ) dup * ;

@@ -1,0 +1,3 @@
+include square.4th
+: check 7 square 49 <> abort" wrong square" ;
+check bye

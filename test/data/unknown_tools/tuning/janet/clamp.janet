@@ -1,0 +1,1 @@
+(defn clamp [low high x] (max low (min high x)))

@@ -1,0 +1,2 @@
+(use ../clamp)
+(assert (= 3 (clamp 0 3 9)))
