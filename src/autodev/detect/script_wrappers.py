@@ -1,0 +1,75 @@
+"""Commands that run another command: `sudo -E env A=1 timeout 5 x` calls x."""
+
+import re
+
+UNKNOWN = "\x00"
+
+# Each wrapper's options that take a value, and how many plain arguments come before the command.
+WRAPPERS: dict[str, tuple[str, int]] = {
+    "builtin": ("", 0),
+    "caffeinate": ("", 0),
+    "catchsegv": ("", 0),
+    "ccache": ("", 0),
+    "command": ("", 0),
+    "cross-env": ("", 0),
+    "cross-env-shell": ("", 0),
+    "dbus-run-session": ("--config-file", 0),
+    "doas": ("-u", 0),
+    "env": ("-u -C --unset --chdir", 0),
+    "eval": ("", 0),
+    "exec": ("-a", 0),
+    "flock": ("-w -E", 1),
+    "nice": ("-n", 0),
+    "nohup": ("", 0),
+    "retry": ("", 0),
+    "setsid": ("", 0),
+    "stdbuf": ("-i -o -e", 0),
+    "sudo": ("-u -g -C -D --user", 0),
+    "time": ("-f -o", 0),
+    "timeout": ("-s -k --signal --kill-after", 1),
+    "travis_retry": ("", 0),
+    "travis_wait": ("", 0),
+    "xargs": ("-I -n -P -d -L -s -E -a", 0),
+    "xvfb-run": ("-s -n -e -f --server-args --server-num", 0),
+}
+# Wrappers that are programs to install in their own right.
+INSTALLED = ("ccache", "dbus-run-session", "xvfb-run")
+
+
+def unwrap(words: list[str]) -> tuple[list[str], list[str]]:
+    """The wrappers that have to be installed, and the command inside them."""
+    wrappers, at = [], 0
+    while at < len(words):
+        name = words[at].removeprefix("/usr/bin/")
+        if re.match(r"\w+=", name) or not name or name == "!":
+            at += 1
+        elif name == "find" and (starts := [n for n in range(at, len(words)) if words[n] in ("-exec", "-execdir")]):
+            at = starts[0] + 1
+        elif name in WRAPPERS:
+            if name == "command" and words[at + 1 : at + 2] in (["-v"], ["-V"]):
+                return wrappers, []
+            wrappers += [name] if name in INSTALLED else []
+            valued, plain = WRAPPERS[name]
+            at += 1
+            while at < len(words) and (words[at].startswith("-") or (not plain and words[at].isdigit())):
+                at += 2 if words[at] in valued.split() else 1
+            at += plain
+        else:
+            break
+    return wrappers, words[at:]
+
+
+def operands(words: tuple[str, ...] | list[str], valued: str = "") -> list[str]:
+    """The words that are neither options nor the values of the options in `valued`."""
+    options = valued.split()
+    before = ["", *words]
+    return [word for word, last in zip(words, before, strict=False) if not word.startswith("-") and last not in options]
+
+
+def option(words: tuple[str, ...] | list[str], names: str) -> str:
+    """The value of the first of these options: `-C dir` or `--directory=dir`."""
+    for word, following in zip(words, [*words[1:], ""], strict=False):
+        name, equals, value = word.partition("=")
+        if name in names.split():
+            return value if equals else following
+    return ""

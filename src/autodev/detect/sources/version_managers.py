@@ -1,0 +1,71 @@
+"""Pins in the files of asdf, mise, SDKMAN! and proto."""
+
+import re
+from collections.abc import Iterator
+
+from autodev.detect import ranges
+from autodev.detect.scope import own
+from autodev.detect.script_programs import command_for, listed, services
+from autodev.needs import Finding, Naming, Need, Weight
+from autodev.project.view import File, Project
+from autodev.versions import Constraint
+
+MISE_FILES = ("mise.toml", ".mise.toml", ".config/mise.toml", ".config/mise/config.toml", ".mise/config.toml")
+MOVING = re.compile(r"latest|lts.*|stable|system|nightly.*|beta.*|master|main|\*|")
+
+
+def detect(project: Project) -> Iterator[Finding]:
+    seen: set[str] = set()
+    files = [file for path in (*MISE_FILES, "mise/config.toml", ".rtx.toml") if (file := project.file(path))]
+    files += own(project, ".tool-versions", ".sdkmanrc", ".prototools", *MISE_FILES[:2])
+    for file in dict.fromkeys(files):
+        pins = [pin for pin in _pins(file) if not (file.folder and _name(pin[0]) in seen)]
+        for name, version, line in pins:
+            yield from _needs(file, name, version, line)
+        seen.update(_name(name) for name, _, _ in pins)
+
+
+def _pins(file: File) -> Iterator[tuple[str, str, int]]:
+    if file.name.endswith((".toml", ".prototools")):
+        tools = file.toml() if file.name == ".prototools" else file.toml()["tools"]
+        for name, value in tools.entries.items():
+            first = next(iter(value), value)
+            if version := first.text or first["version"].text:
+                at = re.search(rf"^[\"']?{re.escape(name)}\b", file.text, re.MULTILINE)
+                yield name, version, file.line_of(at or name)
+        return
+    for number, line in enumerate(file.text.splitlines(), 1):
+        words = line.partition("#")[0].replace("=", " ").split()
+        if len(words) >= 2:
+            yield words[0], words[1], number
+
+
+def _name(name: str) -> str:
+    """`aqua:casey/just` and `go:example.org/x/cmd/gen/v2` are named by their last part."""
+    parts = re.sub(r"/v\d+$|\[.*", "", name.rpartition(":")[2]).split("/")
+    return command_for(parts[-2] if len(parts) > 1 and parts[-1] == "cli" else parts[-1])
+
+
+def _needs(file: File, name: str, written: str, line: int) -> Iterator[Need]:
+    command = _name(name)
+    if command in listed("ignored") or not re.fullmatch(r"\w[\w.+-]*", command):
+        return
+    # Vendors come first in `temurin-21.0.2` and last in `21.0.2-tem`; Java 8 is also written 1.8.
+    number = re.sub(r"^(?:prefix:|[a-z]+(?:-[a-z]+)*-)(?=\d)", "", written)
+    number = re.sub(r"^1\.(?=[5-8]\b)", "", number) if command == "java" else number
+    other_runtime = command in ("python3", "ruby") and number != written and not written.startswith("prefix:")
+    version = None if other_runtime else Constraint.pinned(number) or ranges.npm(number)
+    if name in ("npm", "bundler", "pip"):
+        version = None  # of a part, not of the toolchain that brings it
+    elif version is None and not MOVING.fullmatch(written):
+        file.warn(f"asks for {name} {written}, which is not a release number, so any version is accepted", line)
+    evidence = file.cite(f"pins {name} {written}", line, Weight.PIN_FILE)
+    if service := services("names").get(command):
+        yield Need(Naming.SERVICE, service, evidence, version)
+        return
+    options = [("distribution", "graalvm")] if command == "java" and "graal" in written else []
+    if command == "cargo" and written.startswith(("nightly", "beta")):
+        options, version = [("channel", written)], None
+    yield Need(Naming.COMMAND, command, evidence, version, command in listed("known"), options=tuple(options))
+    if command == "elixir" and (otp := re.search(r"-otp-(\d+)", written)):
+        yield Need(Naming.COMMAND, "erl", evidence, Constraint.floor(otp[1]), required=False)
