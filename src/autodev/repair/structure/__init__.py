@@ -13,7 +13,7 @@ from autodev.repair.fixes import Fix
 from autodev.repair.structure import frame, names, shell, trim
 from autodev.repair.structure.draft import Change, Draft
 from autodev.repair.structure.slips import mend_syntax
-from autodev.verdict import Verdict
+from autodev.verdict import Cause, Verdict
 
 Rule = Callable[[Draft], Change | None]
 
@@ -51,10 +51,17 @@ def fix_structure(draft: Draft) -> Fix | None:
     return fix if fix and fix.text != draft.text else None
 
 
-def fix_inputs(draft: Draft) -> Fix | None:
-    """For a flake that works otherwise, but follows an old branch of nixpkgs."""
-    change = frame.allowed_inputs(draft)
-    return Fix(syntax.apply(draft.text, change.edits), (change.description,)) if change else None
+def fix_branch(draft: Draft) -> Fix | None:
+    """For a flake that may work otherwise, but follows an old or made-up branch of nixpkgs."""
+    step = _first(draft, [frame.current_branch])
+    return Fix(step[0].text, (step[1],)) if step else None
+
+
+def drop_hook(draft: Draft, verdict: Verdict) -> Fix | None:
+    """For a shell that cannot be entered: its hook may be at fault, or the user may not want it run."""
+    stopped = verdict.hook.strip() and any(problem.cause is Cause.ENTER for problem in verdict.problems)
+    step = _first(draft, [trim.hook]) if stopped else None
+    return Fix(step[0].text, (step[1],)) if step else None
 
 
 def trim_refused(draft: Draft, verdict: Verdict) -> Fix | None:

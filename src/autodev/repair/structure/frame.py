@@ -119,6 +119,14 @@ def allowed_inputs(draft: Draft) -> Change | None:
     return Change(", ".join(said) or "rewrote the inputs", [edit, *map(draft.deleting, given[1:])])
 
 
+def current_branch(draft: Draft) -> Change | None:
+    url, ours = _declared(draft).get("nixpkgs", "") if draft.top.type in SETS else "", draft.inputs["nixpkgs"]
+    if _is_current(url, ours) or not re.match(r"(?i)github:nixos/nixpkgs\b|nixpkgs(/|$)", url):
+        return None
+    places = (node for node in draft.nodes("string_expression", "uri_expression") if syntax.literal(node) == url)
+    return Change(f"set the input nixpkgs to {ours}", [Edit.replacing(node, string(ours)) for node in places])
+
+
 def _declared(draft: Draft) -> dict[str, str]:
     found: dict[str, str] = {}
     for key, inputs in scope.own_members(draft.expr(draft.top)):

@@ -50,6 +50,11 @@ def odd_arguments(draft: Draft) -> Change | None:
     return _removing(draft, junk, "which mkShell may not take")
 
 
+def hook(draft: Draft) -> Change | None:
+    hooks = [binding for binding in arguments_of(draft) if syntax.names(binding) == ("shellHook",)]
+    return _removing(draft, hooks, "which kept the shell from being entered")
+
+
 def _is_plain_argument(binding: Node) -> bool:
     path, value = syntax.names(binding), core(value_of(binding))
     if path[0] in shells.LISTS:

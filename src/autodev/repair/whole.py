@@ -1,0 +1,93 @@
+"""The loop in which a model writes the whole flake."""
+
+from autodev.errors import UnavailableError
+from autodev.job import Candidate
+from autodev.llm.base import ContextOverflowError, Model, ModelTimeoutError, Reply
+from autodev.llm.clean import clean
+from autodev.prompt import budget
+from autodev.repair.asking import Asker, Try
+from autodev.repair.mend import Mender
+from autodev.repair.salvage import salvage
+from autodev.repair.session import Session
+from autodev.verdict import Cause, Problem, Rung, Verdict
+
+# Token counts are estimates. When the server finds a prompt too long, it is made again for this share of the window.
+SHARES = (1.0, 0.75, 0.5)
+REPEATS_ALLOWED = 1  # after which the same model is not asked again under `--repair full`
+
+
+def write_whole(session: Session) -> None:
+    job = session.job
+    if job.nix is None and job.settings.verify != "none":
+        raise UnavailableError(
+            "A flake that a model writes whole has to be checked, and Nix cannot be used here. "
+            "Run `autodev doctor` to see why, or leave out -p so that rules write the flake."
+        )
+    asker, full = Asker(job), job.settings.repair == "full"
+    tries: list[Try] = []
+    for model in session.turns():
+        try:
+            reply = _ask(session, asker, model, tries)
+        except (ContextOverflowError, ModelTimeoutError) as error:
+            if not session.has_next_model and not (full and tries):
+                raise
+            session.pass_over(model, error)
+            if session.has_next_model:
+                continue
+            break
+        tries.append(_judge(session, model, reply, tries))
+        if session.accepted:
+            return
+        repeats = sum(each.repeated and each.model == model.name for each in tries)
+        if full and repeats > REPEATS_ALLOWED and not session.has_next_model:
+            session.remark(f"{model.name} keeps giving the same answer, so it is not asked again.")
+            break
+    if full:
+        salvage(session, tries)
+
+
+def _ask(session: Session, asker: Asker, model: Model, tries: list[Try]) -> Reply:
+    session.announce(
+        model, "to correct the flake" if tries and session.job.settings.repair != "none" else "for a flake"
+    )
+    shares = list(SHARES)
+    while True:
+        messages = asker.messages(int(model.context * shares.pop(0)), tries)
+        try:
+            reply = model.chat(messages, max_tokens=budget.reply_room(model.context))
+        except ContextOverflowError:
+            if not shares:
+                raise
+        else:
+            session.heard(model, messages, reply)
+            return reply
+
+
+def _judge(session: Session, model: Model, reply: Reply, tries: list[Try]) -> Try:
+    text = clean(reply.text)
+    earlier = next((each for each in tries if _is_same(each, reply, text)), None)
+    if earlier:
+        session.remark(f"{model.name} repeated an answer that had already failed.")
+        session.consider(earlier.result)
+        return Try(model.name, reply, text, earlier.result, repeated=True)
+    if text:
+        result = Mender(session, model.name).check(text)
+    else:
+        result = _no_flake(model, reply)
+        session.consider(result)
+    attempt = Try(model.name, reply, text, result)
+    if not session.accepted:
+        session.job.progress.note(f"Attempt {session.attempts} failed: {attempt.summary}")
+    return attempt
+
+
+def _is_same(earlier: Try, reply: Reply, text: str) -> bool:
+    """Giving back the flake that it was asked to correct is a repeat too."""
+    if not text:
+        return not earlier.text and earlier.reply.text.split() == reply.text.split()
+    return text.split() in (earlier.text.split(), earlier.result.text.split())
+
+
+def _no_flake(model: Model, reply: Reply) -> Candidate:
+    why = "The reply was cut off before any Nix code." if reply.truncated else "The reply holds no Nix code."
+    return Candidate("", Verdict(Rung.REJECTED, (Problem(Cause.NO_FLAKE, why),)), f"model {model.name}")
