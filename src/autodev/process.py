@@ -5,6 +5,7 @@ import os
 import selectors
 import signal
 import subprocess
+import threading
 import time
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
@@ -27,17 +28,19 @@ def run(
     env: Mapping[str, str] | None = None,
     timeout: float,
     on_stderr: Callable[[str], None] | None = None,
+    cancel: threading.Event | None = None,
 ) -> Finished:
     """Run with no input. However this ends, the program's whole process group ends with it.
 
     Raises TimeoutError, or OSError when the program cannot start. `on_stderr` hears each line as it arrives.
+    Ctrl-C reaches only the main thread, so a run in another one takes `cancel`, which ends it as a timeout would.
     """
     pipe = subprocess.PIPE
     with subprocess.Popen(
         command, cwd=cwd, env=env, stdin=subprocess.DEVNULL, stdout=pipe, stderr=pipe, start_new_session=True
     ) as child:
         try:
-            stdout, stderr = _collect(child, time.monotonic() + timeout, on_stderr)
+            stdout, stderr = _collect(child, time.monotonic() + timeout, on_stderr, cancel)
         finally:
             with contextlib.suppress(ProcessLookupError, PermissionError):
                 os.killpg(child.pid, signal.SIGKILL)
@@ -45,7 +48,10 @@ def run(
 
 
 def _collect(
-    child: "subprocess.Popen[bytes]", deadline: float, on_stderr: Callable[[str], None] | None
+    child: "subprocess.Popen[bytes]",
+    deadline: float,
+    on_stderr: Callable[[str], None] | None,
+    cancel: threading.Event | None,
 ) -> tuple[bytearray, bytearray]:
     assert child.stdout is not None
     assert child.stderr is not None
@@ -54,6 +60,8 @@ def _collect(
         selector.register(child.stdout, selectors.EVENT_READ, stdout)
         selector.register(child.stderr, selectors.EVENT_READ, stderr)
         while selector.get_map() and time.monotonic() < deadline:
+            if cancel and cancel.is_set():
+                raise TimeoutError
             ready = selector.select(0.2)
             if not ready and child.poll() is not None:
                 break  # only something that it left in the background still holds the pipes

@@ -1,0 +1,175 @@
+"""Asking the user's nixpkgs what it has."""
+
+from __future__ import annotations
+
+import json
+import re
+from collections.abc import Collection, Mapping, Sequence
+from functools import cached_property
+from typing import Any
+
+from autodev import process
+from autodev.errors import InputError
+from autodev.nix import diagnosis
+from autodev.nix.cache import Entry
+from autodev.nix.runner import NO_BUILDS, Nix, nix_string, question, scratch
+from autodev.packages import PackageInfo
+
+FLAKE = """{
+  inputs.nixpkgs.url = %s;
+  outputs = { nixpkgs, ... }: {
+    answer = import ./question.nix (builtins.fromJSON (builtins.readFile ./argument.json)) nixpkgs;
+  };
+}
+"""
+_ATTR = re.compile(r"[\w+'-]{1,200}(\.[\w+'-]{1,200}){0,8}", re.ASCII)
+_REVISION = re.compile(r"(?:[?&]rev=|^(?:github|gitlab|sourcehut):[^/]+/[^/]+/)([0-9a-f]{40})(?:$|[&?])")
+
+
+class Nixpkgs:
+    """A PackageSource. `lock` is the text of a flake.lock, whose revision of `ref` is then the one asked."""
+
+    def __init__(self, nix: Nix, ref: str, systems: Sequence[str], lock: str | None = None) -> None:
+        self.nix, self.systems = nix, tuple(systems)
+        self.ref = nix.overrides.get("nixpkgs", ref)
+        self._lock = None if "nixpkgs" in nix.overrides else _nixpkgs_only(lock, ref)
+        self._confirmed: set[str] = set()
+
+    @cached_property
+    def revision(self) -> str:
+        """The commit, or the content's hash where there is none."""
+        if match := _REVISION.search(self.ref):
+            return match[1]
+        self.nix.progress.tick(f"fetching {self.ref}")
+        done = self._run(["flake", "metadata", "--json", "path:."], "refusal", None)
+        if done.status:
+            raise self._unusable(done)
+        locks = json.loads(done.stdout)["locks"]
+        self._lock = json.dumps(locks)  # every later question gets this revision, even if the branch moves
+        locked = locks["nodes"][locks["nodes"][locks["root"]]["inputs"]["nixpkgs"]]["locked"]
+        return str(locked.get("rev") or locked["narHash"])
+
+    def lookup(self, attrs: Collection[str], patterns: Collection[str] = ()) -> Mapping[str, PackageInfo]:
+        known = self._known
+        wanted = sorted({attr for attr in attrs if _ATTR.fullmatch(attr)})
+        new_attrs = [attr for attr in wanted if attr not in known["shallow"]]
+        new_patterns = sorted(set(patterns) - known["patterns"].keys())
+        if new_attrs or new_patterns:
+            self._learn(new_attrs, new_patterns, deep=False)
+            self._entry.write(known)
+        return self._infos([*wanted, *(attr for pattern in patterns for attr in known["patterns"][pattern])])
+
+    def confirm(self, attrs: Collection[str]) -> Mapping[str, PackageInfo]:
+        """As `lookup`, but evaluates each package in full on every system. Later lookups give these answers."""
+        wanted = sorted({attr for attr in attrs if _ATTR.fullmatch(attr)})
+        if new := [attr for attr in wanted if attr not in self._known["deep"]]:
+            self._learn(new, [], deep=True)
+            self._entry.write(self._known)
+        self._confirmed.update(wanted)
+        return self._infos(wanted)
+
+    def why_not(self, attr: str) -> str:
+        """What nixpkgs says when the attribute is used. Empty when it works."""
+        if not _ATTR.fullmatch(attr):
+            return "it is not an attribute name"
+        refusals: dict[str, str] = self._known["refusals"]
+        if attr not in refusals:
+            system = self.nix.system if self.nix.system in self.systems else self.systems[0]
+            done = self._ask("refusal", {"path": attr.split("."), "system": system})
+            refusals[attr] = diagnosis.cause_of(done.stderr) if done.status else ""
+            self._entry.write(self._known)
+        return refusals[attr]
+
+    @cached_property
+    def _entry(self) -> Entry:
+        return Entry("packages", self.nix.version, self.ref, self.revision, self.systems, question("packages"))
+
+    @cached_property
+    def _known(self) -> dict[str, dict[str, Any]]:
+        return self._entry.read() or {"shallow": {}, "deep": {}, "patterns": {}, "refusals": {}}
+
+    def _infos(self, attrs: Sequence[str]) -> dict[str, PackageInfo]:
+        # An earlier run's deep answers stay hidden until asked for, so that the cache never changes a result.
+        found = {attr: self._known["deep" if attr in self._confirmed else "shallow"][attr] for attr in attrs}
+        return {
+            attr: PackageInfo(attr, **{key: tuple(v) if isinstance(v, list) else v for key, v in facts.items()})
+            for attr, facts in found.items()
+            if facts
+        }
+
+    def _learn(self, attrs: list[str], patterns: list[str], *, deep: bool, trusted: bool = False) -> None:
+        done = self._describe(attrs, patterns, deep)
+        answers = self._known["deep" if deep else "shallow"]
+        if not done.status:
+            answer = json.loads(done.stdout)
+            answers.update(zip(attrs, answer["attrs"], strict=True))
+            for pattern, matches in zip(patterns, answer["patterns"], strict=True):
+                prefix = pattern[: pattern.rfind(".") + 1]
+                answers.update({prefix + name: facts for name, facts in matches.items()})
+                self._known["patterns"][pattern] = [prefix + name for name in matches]
+            for line in re.findall(r"^trace: autodev (.*)", done.stderr, re.MULTILINE):
+                path, kind, name = json.loads(line)
+                if (facts := answers.get(".".join(path))) and name not in facts[kind]:
+                    facts[kind].append(name)
+            return
+        # Nix cannot catch every error, so one bad package fails the whole question. Halve until it stands alone.
+        if not trusted and (sound := self._describe(["stdenv"], [], deep=False)).status:
+            raise self._unusable(sound)
+        if len(attrs) + len(patterns) == 1:
+            answers.update(dict.fromkeys(attrs))
+            self._known["patterns"].update({pattern: [] for pattern in patterns})
+            return
+        half = (len(attrs) + len(patterns)) // 2
+        cut = max(half - len(attrs), 0)
+        self._learn(attrs[:half], patterns[:cut], deep=deep, trusted=True)
+        self._learn(attrs[half:], patterns[cut:], deep=deep, trusted=True)
+
+    def _describe(self, attrs: list[str], patterns: list[str], deep: bool) -> process.Finished:
+        argument = {
+            "attrs": [attr.split(".") for attr in attrs],
+            "patterns": [{"parent": parent, "regex": regex} for *parent, regex in (p.split(".") for p in patterns)],
+            "systems": self.systems,
+            "deep": deep,
+        }
+        return self._ask("packages", argument)
+
+    def _ask(self, name: str, argument: object) -> process.Finished:
+        return self._run(
+            ["eval", "--json", "--read-only", "--no-eval-cache", *NO_BUILDS, "path:.#answer"], name, argument
+        )
+
+    def _run(self, args: list[str], name: str, argument: object) -> process.Finished:
+        with scratch() as folder:
+            (folder / "flake.nix").write_text(FLAKE % nix_string(self.ref), "utf-8")
+            (folder / "question.nix").write_text(question(name), "utf-8")
+            (folder / "argument.json").write_text(json.dumps(argument))
+            if self._lock:
+                (folder / "flake.lock").write_text(self._lock)
+            return self.nix.run([*args, "--no-write-lock-file"], folder)
+
+    def _unusable(self, done: process.Finished) -> InputError:
+        cause = diagnosis.cause_of(done.stderr).splitlines()[0].rstrip(".")
+        return InputError(
+            f"Cannot use {self.ref} as nixpkgs: {cause}. Check --nixpkgs, --override-input and the systems."
+        )
+
+
+def _nixpkgs_only(lock: str | None, ref: str) -> str | None:
+    """A lock holding just the entry for `ref`, whatever the flake calls it. Nix drops it if it is for another ref."""
+    try:
+        locks = json.loads(lock or "")
+        inputs = locks["nodes"][locks["root"]]["inputs"]
+        nodes = {name: locks["nodes"][key] for name, key in inputs.items() if isinstance(key, str)}
+
+        def likeness(name: str) -> tuple[bool, int, bool]:
+            parts = [str(value).lower() for key, value in nodes[name]["original"].items() if key != "type"]
+            return all(part in ref.lower() for part in parts), len(parts), name == "nixpkgs"
+
+        node = nodes[max(nodes, key=likeness)]
+        kept = {
+            "nixpkgs": {key: node[key] for key in ("locked", "original")},
+            "root": {"inputs": {"nixpkgs": "nixpkgs"}},
+        }
+        return json.dumps({"nodes": kept, "root": "root", "version": locks["version"]})
+    except (ValueError, LookupError, TypeError, AttributeError):
+        return None
