@@ -17,6 +17,7 @@ _STORE_PREFIX = re.compile(r"(?:/[\w.+-]+)+/[0-9a-z]{32}-(?:source/)?|«[^»\n]*
 _ADVICE = re.compile(r"\s*(a\) |You can install it anyway|Known issues:|package\.meta\.|hostPlatform\.|Note: )")
 _OPEN, _CLOSE = "['`\u2018\"]", "['`\u2019\"]"
 _PACKAGE = rf"[Pp]ackage {_OPEN}([^\s'\u2019]+?)(?:-\d[^\s'\u2019]*)?{_CLOSE}.*"
+_GONE = r"(?:removed|renamed|replaced|dropped|deprecated|moved|superseded|end.of.life|EOL|no longer)\b"
 
 # The first that matches the start of the cause wins. Group 1 is the subject.
 _CAUSES = (
@@ -38,11 +39,8 @@ _CAUSES = (
     (Cause.FORBIDDEN, r"cannot build '[^']*' during evaluation"),
     (Cause.FORBIDDEN, r"cannot look up '([^']*)' in pure evaluation mode|in pure evaluation mode"),
     (Cause.BUILD, r"(?:builder for|Cannot build|\d+ dependencies of derivation|hash mismatch in)"),
-    (
-        Cause.REMOVED,
-        rf"(?:The (?:package |alias )?)?{_OPEN}?([\w.+-]+)[^\n]{{0,200}}?"
-        r"\b(?:removed|renamed|replaced|dropped|deprecated|moved|superseded|end.of.life|EOL|no longer)\b",
-    ),
+    (Cause.REMOVED, rf"[^\n]{{0,100}}?(?<!\w){_OPEN}([\w.+-]+){_CLOSE},? (?:\w+ ){{0,4}}{_GONE}"),
+    (Cause.REMOVED, rf"(?:The )?{_OPEN}?([\w.+-]+)[^\n]{{0,200}}?\b{_GONE}"),
 )
 
 # Faults that no change to the flake would cure, and what does.
@@ -128,8 +126,6 @@ def diagnose(stderr: str, roots: Sequence[str] = ()) -> Problem:
         if match := re.match(pattern, message, re.DOTALL):
             kind, subject = cause, (match.lastindex and match[1]) or ""
             break
-    if kind is Cause.REMOVED and "throw" not in trace:
-        kind, subject = Cause.EVALUATION, ""
     places = _PLACE.findall("\n".join(lines)) + _PLACE.findall(trace)[::-1]
     own = ((path[len(root) + 1 :], line) for path, line in places for root in roots if path.startswith(f"{root}/"))
     file, line = next(own, ("", ""))

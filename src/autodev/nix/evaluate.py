@@ -1,0 +1,153 @@
+"""The `evaluates` rung: `nix flake check` passes everywhere, and this system has a default shell of packages."""
+
+from __future__ import annotations
+
+import json
+import re
+import threading
+from collections.abc import Sequence
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import Any
+
+from autodev import process
+from autodev.nix import diagnosis
+from autodev.nix.cache import Entry
+from autodev.nix.runner import NO_BUILDS, Nix, applied, question
+from autodev.verdict import Cause, Problem
+
+# Evaluation that writes nothing to the store is faster, but cannot read back a path that it has just made.
+_NEEDS_THE_STORE = re.compile(r"path '[^']*' is not valid")
+_EVERY_SHELL = "builtins.mapAttrs (_: builtins.mapAttrs (_: shell: shell.drvPath))"
+_NOT_BUILT = "This is import from derivation, which runs a build during evaluation."
+
+
+@dataclass(frozen=True)
+class Staged:
+    """A flake in its scratch folder, and the flags that every command on it takes."""
+
+    nix: Nix
+    folder: Path
+    overrides: Sequence[str]
+    limits: Sequence[str]
+    query: str = ""
+
+    @property
+    def ref(self) -> str:
+        return f"path:{self.folder}{self.query}"
+
+    @property
+    def flags(self) -> list[str]:
+        return [*self.overrides, *self.limits, "--no-write-lock-file", "--no-eval-cache"]
+
+    def ask(self, output: str, function: str, cancel: threading.Event | None = None) -> process.Finished:
+        args = ["eval", "--json", f"{self.ref}#{output}", "--apply", function, *self.flags]
+        done = self.nix.run([*args, "--read-only"], self.folder, cancel=cancel)
+        return self.nix.run(args, self.folder, cancel=cancel) if _needs_the_store(done) else done
+
+    def check(self) -> process.Finished:
+        done = self.nix.run(["flake", "check", self.ref, "--no-build", "--all-systems", *self.flags], self.folder)
+        return self.ask("devShells", _EVERY_SHELL) if _needs_the_store(done) else done
+
+
+@dataclass(frozen=True)
+class Evaluation:
+    problems: tuple[Problem, ...] = ()
+    shell: dict[str, Any] | None = None  # the answer of questions/shell.nix, if there is a shell
+    lock: str | None = None
+
+
+def evaluate(flake: Staged) -> Evaluation:
+    nix = flake.nix
+    unwritten = ["--no-write-lock-file"] if flake.overrides else []
+    done = nix.run(
+        ["flake", "metadata", "--json", flake.ref, *flake.overrides, *flake.limits, *unwritten], flake.folder
+    )
+    if done.status:
+        problem = diagnosis.diagnose(done.stderr, [str(flake.folder), *_sources(done.stderr)])
+        return Evaluation((problem,))
+    facts, lock_file = json.loads(done.stdout), flake.folder / "flake.lock"
+    lock = lock_file.read_text("utf-8") if not flake.overrides and lock_file.exists() else None
+
+    content = facts["locked"].get("narHash")
+    inputs = {
+        name: node | {"locked": node.get("locked", {}).get("narHash") or node.get("locked")}
+        for name, node in facts["locks"]["nodes"].items()
+    }
+    entry = Entry("shell", nix.version, nix.system, nix.store, question("shell"), content, inputs, flake.limits)
+    # A failure that came of a build may not come again.
+    lasting = bool(content) and NO_BUILDS[1] in flake.limits
+    if (known := entry.read()) is None:
+        problems, shell = _evaluate(flake, [str(flake.folder), *filter(None, [facts.get("path")])])
+        known = [[(p.cause, p.message, p.subject, p.line) for p in problems], shell]
+        if lasting:
+            entry.write(known)
+    return Evaluation(tuple(Problem(Cause(cause), *rest) for cause, *rest in known[0]), known[1], lock)
+
+
+def _evaluate(flake: Staged, roots: Sequence[str]) -> tuple[list[Problem], dict[str, Any] | None]:
+    system, cancel = flake.nix.system, threading.Event()
+    with ThreadPoolExecutor(1) as pool:
+        try:
+            asking = pool.submit(flake.ask, "devShells", applied("shell", {"system": system}), cancel)
+            checked, asked = flake.check(), asking.result()
+        finally:
+            cancel.set()
+    answer = {} if asked.status else json.loads(asked.stdout)
+    shell = answer if "drv" in answer else None
+    # This system's fault comes first: it is the one that the user meets.
+    failures = [diagnosis.diagnose(done.stderr, roots) for done in (asked, checked) if done.status]
+    if asked.status and "does not provide attribute" in failures[0].message:
+        return [*failures[1:], _no_shell(system, _misnamed(checked.stderr))], None
+    if asked.status:
+        return [_explained(failures[0])], None
+    problems = [_on_system(_explained(failure), checked.stderr, system) for failure in failures]
+    if shell is None:
+        return [_no_shell(system, _instead(answer, system)), *(p for p in problems if p.cause != Cause.NO_SHELL)], None
+    if shell["system"] != system:
+        problems.append(_no_shell(system, f"What stands there is built for {shell['system']}."))
+    for name in dict.fromkeys(shell["strings"]):
+        message = f"{json.dumps(name)} in the package list is a string, which installs nothing. Name it as pkgs.NAME."
+        problems.append(Problem(Cause.NOT_A_PACKAGE, message, name))
+    return problems, shell
+
+
+def _needs_the_store(done: process.Finished) -> bool:
+    return bool(done.status and _NEEDS_THE_STORE.search(diagnosis.cause_of(done.stderr)))
+
+
+def _sources(stderr: str) -> list[str]:
+    return re.findall(r"(/\S+-source)/flake\.nix", stderr)[:1]
+
+
+def _explained(problem: Problem) -> Problem:
+    built = problem.cause is Cause.FORBIDDEN and problem.message.startswith("cannot build")
+    return replace(problem, message=f"{problem.message}\n{_NOT_BUILT}") if built else problem
+
+
+def _on_system(problem: Problem, stderr: str, own: str) -> Problem:
+    """Says so when it is another system that fails."""
+    match = re.search(r"while checking the \w+ '\w+\.([\w-]+)\.", stderr)
+    if not match or match[1] == own:
+        return problem
+    return replace(problem, message=f"{problem.message}\nThis happens on {match[1]}.")
+
+
+def _no_shell(system: str, remark: str) -> Problem:
+    return Problem(Cause.NO_SHELL, f"The flake has no shell at devShells.{system}.default. {remark}".strip(), system)
+
+
+def _misnamed(stderr: str) -> str:
+    pattern = r"(?:unknown flake output|flake output attribute) '([^'.]*[sS]hell[^'.]*)"
+    match = re.search(pattern, stderr)
+    return f"The output is named `devShells`, not `{match[1]}`." if match else ""
+
+
+def _instead(answer: dict[str, Any], system: str) -> str:
+    if "type" in answer:
+        return f"What stands there is a {answer['type']}, not a call of pkgs.mkShell."
+    names = answer.get("names") or answer.get("systems") or []
+    if "drvPath" in names:
+        return "The shell stands too high: it needs a system and then the name `default`."
+    return f"`devShells{f'.{system}' if 'names' in answer else ''}` has: {', '.join(names[:8]) or 'nothing'}."
