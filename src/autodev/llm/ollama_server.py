@@ -17,6 +17,8 @@ from autodev.llm.calls import QUESTION_SECONDS, TransientError
 from autodev.llm.endpoint import Endpoint, ollama_endpoint
 from autodev.project.data import Data
 
+__all__ = ["Installed", "OllamaServer", "ollama"]
+
 PULL_SILENCE_SECONDS = 600.0
 
 
