@@ -1,0 +1,246 @@
+"""Following a project's workflow from one command into the tasks and scripts that it runs."""
+
+from __future__ import annotations
+
+import posixpath
+import re
+from collections import deque
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from dataclasses import replace
+from functools import cached_property, partial
+
+from autodev.detect import script, script_tasks
+from autodev.detect.base import table
+from autodev.detect.scope import is_aside, own
+from autodev.detect.script_installs import Install, choose, language_packages, system_packages
+from autodev.detect.script_make import Makefile
+from autodev.detect.script_own import own_programs
+from autodev.detect.script_programs import canonical, is_familiar, listed, services
+from autodev.detect.script_site import SIDE_JOB, Site, Trust
+from autodev.detect.script_tasks import SHELLS, Step, Tasks, interpreter
+from autodev.detect.script_versions import Use, known_to_work
+from autodev.detect.script_wrappers import UNKNOWN, operands, option
+from autodev.needs import Evidence, Finding, Naming, Need, Supplied, Weight
+from autodev.project.view import File, Project
+
+MAX_STEPS = 4000
+MAX_SIDE_STEPS = 600
+RUNNERS: dict[str, tuple[str, tuple[str, ...], Callable[[File], Tasks]]] = {
+    "just": ("-f --justfile -d --set", ("justfile", "Justfile", ".justfile"), script_tasks.justfile),
+    "task": (
+        "-t --taskfile -d --dir",
+        ("Taskfile.yml", "Taskfile.yaml", "taskfile.yml", "taskfile.yaml", "Taskfile.dist.yml", "Taskfile.dist.yaml"),
+        script_tasks.taskfile,
+    ),
+    "mise": ("-C", ("mise.toml", ".mise.toml", ".config/mise.toml"), script_tasks.mise),
+    "composer": ("-d", ("composer.json",), script_tasks.scripts),
+    "deno": ("-c --config", ("deno.json", "deno.jsonc"), script_tasks.scripts),
+    **dict.fromkeys(
+        ("npm", "pnpm", "yarn", "bun", "run-s", "run-p", "npm-run-all"),
+        ("--prefix -C --dir --cwd --filter -F -w --workspace", ("package.json",), script_tasks.scripts),
+    ),
+}
+MAKEFILES = ("GNUmakefile", "Makefile", "makefile")
+# These run a program out of the project's own environment.
+MANAGED = re.compile(r"(?:uv|poetry|pdm|pipenv|hatch|rye|pixi) run|(?:bundle|opam|pnpm|npm|yarn|mise) exec")
+
+
+class Workflow:
+    """Gathers what the sources find. Some things can be weighed only when all have spoken."""
+
+    def __init__(self, project: Project) -> None:
+        self.project = project
+        self.found: list[Finding] = []
+        self.installs: list[Install] = []
+        self.versions: list[Use] = []
+        self.tested_in_ci = False
+        self._functions: set[str] = set()
+        self._tasks: dict[tuple[str, str], Tasks] = {}
+        self._done: set[tuple[object, ...]] = set()
+        self._queue: deque[Callable[[], None]] = deque()
+        self._steps = {True: MAX_STEPS, False: MAX_SIDE_STEPS}
+        self._has_files: dict[str, bool] = {}
+
+    @cached_property
+    def own_programs(self) -> frozenset[str]:
+        return own_programs(self.project)
+
+    def findings(self) -> Iterator[Finding]:
+        while self._queue:
+            self._queue.popleft()()
+        seen = set()
+        for finding in [*self.found, *choose(self.installs, self.tested_in_ci), *known_to_work(self.versions)]:
+            is_call = finding.naming is Naming.COMMAND and not is_familiar(finding.name)
+            key = replace(finding, evidence=Evidence(finding.evidence.file, None, ""))
+            if key not in seen and not (is_call and finding.name in self._functions):
+                seen.add(key)
+                yield finding
+
+    def run(
+        self, step: Step, site: Site, variables: Mapping[str, str] | None = None, given: Sequence[str] = ()
+    ) -> None:
+        self._steps[site.required] -= 1
+        if self._steps[site.required] < 0:
+            return
+        parsed = script.read(step.text, variables, site.folder, step.file.folder, given)
+        self._functions |= parsed.functions
+        for call in parsed.calls:
+            aside = is_aside(f"{call.folder}/") and not call.folder.startswith("..")
+            here = replace(site, folder=call.folder).only_if(call.certain and not aside)
+            self.call(call.words, step.file, step.line + call.line, here)
+
+    def call(self, words: Sequence[str], file: File, line: int, site: Site) -> None:
+        name = words[0]
+        if "/" in name or name.endswith(".sh"):
+            if self.script(name, words[1:], site) or not re.match(r"/(?:usr|opt|bin)/", name):
+                return
+            name = posixpath.basename(name)
+        if UNKNOWN in name:
+            return
+        words, rest = [name, *words[1:]], operands(list(words[1:]))
+        if packages := system_packages(words):
+            self.install(*packages, file, line, site)
+            return
+        for program in language_packages(words):
+            self._installed(program, file.cite(f"installs {program}{site.where}", line, Weight.HINT), site)
+        self.command(name, file, line, site)
+        if name in ("make", "gmake"):
+            self._make(words, site)
+        elif MANAGED.fullmatch(" ".join(words[:2])):
+            inner = next((n for n, word in enumerate(words) if n > 1 and not word.startswith("-")), len(words))
+            if words[inner:] and (words[inner] in ("make", "just", *SHELLS) or "/" in words[inner]):
+                self.call(words[inner:], file, line, site)
+        elif name in RUNNERS:
+            self._runner(words, site)
+        elif name in (*SHELLS, "source", ".") and rest:
+            self.script(rest[0], rest[1:], site, shell=True)
+        elif name == "cargo" and (sub := next((word for word in rest if word[:1] != "+"), "")):
+            if sub not in listed("cargo") and is_familiar(f"cargo-{sub}"):
+                self.command(f"cargo-{sub}", file, line, site)
+        elif name == "autoreconf":
+            for part in ("autoconf", "automake") if self.project.find("Makefile.am") else ("autoconf",):
+                self.command(part, file, line, site)
+        elif canonical(name) == "pkg-config":
+            wanted = site.required and site.trust is Trust.ANY and not re.search(r"--exists|--atleast", " ".join(words))
+            for module in (word for word in rest if re.fullmatch(r"[A-Za-z][\w.+-]*", word)):
+                evidence = file.cite(f"asks pkg-config for {module}", line, Weight.HINT)
+                self.found.append(Need(Naming.PKG_CONFIG, module, evidence, required=wanted))
+
+    def command(self, name: str, file: File, line: int, site: Site, verb: str = "runs") -> None:
+        command = canonical(name)
+        if command in listed("ignored") or name == "autoreconf" or not re.fullmatch(r"[A-Za-z][\w+.-]*", command):
+            return
+        evidence = file.cite(f"{verb} {name}{site.where}", line, Weight.HINT)
+        if service := services("commands").get(command):
+            self.found.append(Need(Naming.SERVICE, service, evidence, required=site.required))
+            return
+        if command in self.own_programs:
+            return
+        if command in listed("known"):
+            required = site.trust > Trust.MENTION or self.has_files_for(command)
+        elif is_familiar(command):
+            required = site.trust is Trust.ANY and command not in listed("elsewhere")
+        elif site.trust is Trust.ANY and site.required and re.fullmatch(r"[a-z][a-z0-9+-]+", command):
+            required = True
+        else:
+            return
+        self.found.append(Need(Naming.COMMAND, command, evidence, required=required and site.required))
+
+    def has_files_for(self, command: str) -> bool:
+        if command not in self._has_files:
+            names = table("programs")["works_on"].get(command, "").split()
+            self._has_files[command] = not names or bool(own(self.project, *names, tests=True))
+        return self._has_files[command]
+
+    def install(self, naming: Naming, names: Sequence[str], file: File, line: int, site: Site) -> None:
+        if site.origin == "docs" and len(names) < 3 and not self.own_programs.isdisjoint(names):
+            return  # how users get the project itself
+        below = "\n".join(file.text.split("\n", line + 80)[line - 1 : line + 80])
+        for name in names:
+            at = line + below.count("\n", 0, max(below.find(name), 0))
+            evidence = file.cite(f"installs {name}{site.where}", at, Weight.HINT)
+            self.installs.append(Install(naming, name, evidence, site.origin, site.group, site.rank * site.required))
+
+    def _installed(self, program: str, evidence: Evidence, site: Site) -> None:
+        """A CI job or a reader of the docs installs a standalone tool by hand, and the shell saves them that."""
+        if site.origin == "tasks" or site.trust > Trust.MENTION or program not in listed("known"):
+            if site.required or program not in listed("known"):
+                self.found.append(Supplied(Naming.COMMAND, program, evidence))
+        elif program.startswith("protoc-gen-"):
+            self.found.append(Need(Naming.COMMAND, program, evidence, required=site.required))
+
+    def script(self, path: str, given: Sequence[str], site: Site, *, shell: bool = False) -> bool:
+        """Follows a call of one of the project's files. False when there is no such file."""
+        tail = path.rpartition(UNKNOWN)[2].lstrip("/")
+        places = [script.join(site.folder, tail if UNKNOWN in path else path), script.join("", tail)]
+        file = next(filter(None, map(self.project.file, places)), None)
+        if file is None or file.name in ("configure", "gradlew", "mvnw", "mill", "sbt", "config.guess", "config.sub"):
+            return file is not None
+        site = site.only_if(site.trust > Trust.MENTION or not SIDE_JOB.search(file.name))
+        if self._first_time(site, file.path, *given[:1]):
+            self._queue.append(lambda: self._script(file, given, site.inside(""), shell))
+        return True
+
+    def _script(self, file: File, given: Sequence[str], site: Site, shell: bool) -> None:
+        program = interpreter(file.text)
+        if program:
+            self.command(program, file, 1, site, "is run by")
+        if program in SHELLS or (not program and (shell or file.name.endswith(".sh"))):
+            self.run(Step(file, 1, file.text), site, given=given)
+
+    def _first_time(self, site: Site, *what: str) -> bool:
+        key = (*what, site.required, site.origin, site.group if site.required else "")
+        new = key not in self._done and (site.required or what not in self._done)
+        self._done |= {key, what}
+        return new
+
+    def makefile(self, folder: str, path: str = "") -> Tasks | None:
+        files = (self.project.file(script.join(folder, name)) for name in ([path] if path else MAKEFILES))
+        file = next(filter(None, files), None)
+        if file and (file.path, folder) not in self._tasks:
+            self._tasks[file.path, folder] = Makefile(file, folder)
+        return self._tasks[file.path, folder] if file else None
+
+    def tasks_of(self, runner: str, folder: str) -> Tasks | None:
+        _, names, read = RUNNERS[runner]
+        file = next(filter(None, (self.project.file(script.join(folder, name)) for name in names)), None)
+        if file and (file.path, "") not in self._tasks:
+            self._tasks[file.path, ""] = read(file)
+        return self._tasks[file.path, ""] if file else None
+
+    def _make(self, words: Sequence[str], site: Site) -> None:
+        folder = script.join(site.folder, option(list(words), "-C --directory"))
+        if tasks := self.makefile(folder, option(list(words), "-f --file")):
+            names = operands(list(words[1:]), "-C -f -I --directory --file")
+            names = [name for name in names if "=" not in name and not name.isdigit()]
+            self._named(tasks, names or [tasks.default], site.only_if(not is_aside(f"{folder}/")))
+
+    def _runner(self, words: Sequence[str], site: Site) -> None:
+        folder = script.join(site.folder, option(list(words), "--prefix -C --dir --cwd -d"))
+        if tasks := self.tasks_of(words[0], folder):
+            names = operands(list(words[1:]), RUNNERS[words[0]][0])
+            names = names[1:] if names[:1] in (["run"], ["run-script"], ["task"]) else names
+            several = words[0] in ("task", "just", "run-s", "run-p", "npm-run-all")
+            self._named(tasks, (names if several else names[:1]) or [tasks.default], site)
+
+    def _named(self, tasks: Tasks, names: list[str], site: Site) -> None:
+        for name in names:
+            side = site.trust is Trust.MENTION and (
+                SIDE_JOB.search(name) or (name == "install" and tasks.noun == "target")
+            )
+            self.task(tasks, name, site.only_if(not side))
+
+    def task(self, tasks: Tasks, pattern: str, site: Site) -> None:
+        for name in tasks.matching(pattern):
+            if len(self._done) < 10 * MAX_STEPS and self._first_time(site, tasks.file.path, name):
+                self._queue.append(partial(self._task, tasks, name, site))
+
+    def _task(self, tasks: Tasks, name: str, site: Site) -> None:
+        if self._steps[site.required] < 0 or not (task := tasks.get(name)):
+            return
+        shown = name.replace(f"{script.TOP}/", "").replace(UNKNOWN, "*").lstrip("/")
+        site = replace(site.inside(f" for the {shown} {tasks.noun}"), folder=task.folder).only_if(task.certain)
+        for step in task.steps:
+            self.run(step, replace(site, trust=Trust.KNOWN) if tasks.noun == "script" else site)
+        for other in task.after:
+            self.task(tasks, other, site)

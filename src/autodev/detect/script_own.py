@@ -1,0 +1,35 @@
+"""The names of the programs that a project builds or holds, which no shell has to bring."""
+
+import re
+
+from autodev.detect.scope import own
+from autodev.detect.script_programs import is_familiar
+from autodev.project.view import Project
+
+DECLARED = {
+    "CMakeLists.txt": r"(?i)\b(?:add_executable|project)\s*\(\s*([\w.+-]+)",
+    "meson.build": r"\b(?:executable|project)\s*\(\s*'([\w.+-]+)",
+    "configure.ac": r"AC_INIT\(\[?([\w.+-]+)",
+    "*.cabal": r"(?m)^executable\s+([\w-]+)",
+    "go.mod": r"(?m)^module\s+\S*?([\w.-]+)(?:/v\d+)?$",
+    "*.gemspec": r"""\.name\s*=\s*["']([\w-]+)""",
+    "setup.py": r"""["']([\w-]+)\s*=\s*[\w.]+:\w+["']""",
+}
+
+
+def own_programs(project: Project) -> frozenset[str]:
+    names = {project.root.name.lower()}
+    for pattern, declaration in DECLARED.items():
+        names.update(name.lower() for file in own(project, pattern)[:20] for name in re.findall(declaration, file.text))
+    for file in own(project, "Cargo.toml")[:60]:
+        names.update(entry["name"].text for entry in (file.toml()["package"], *file.toml()["bin"]))
+    for file in own(project, "package.json")[:60]:
+        names.update([*file.json()["bin"].entries, file.json()["name"].text.rpartition("/")[2]])
+    for file in own(project, "pyproject.toml")[:20]:
+        for section in (file.toml()["project"], file.toml()["tool"]["poetry"]):
+            names.update([*section["scripts"].entries, section["name"].text])
+    for path in project.paths:
+        if found := re.match(r"(?:cmd/([\w-]+)/|(?:bin|exe|libexec|scripts?|src/bin)/([\w-]+)(?:\.rs)?$)", path):
+            names.add(found[1] or found[2])
+    # A folder or a wrapper script may be named after the tool that it is for.
+    return frozenset(name for name in names if name and not is_familiar(name))

@@ -1,0 +1,42 @@
+"""Makefiles, justfiles, Taskfiles, package scripts and the scripts that are named for their job."""
+
+import re
+
+from autodev.detect.scope import own
+from autodev.detect.script_follow import Workflow
+from autodev.detect.script_site import SIDE_JOB, Site, Trust
+from autodev.detect.script_tasks import Tasks
+
+MAIN = ("all", "build", "test", "tests", "check")
+PACKAGE_MAIN = ("build", "test", "preinstall", "install", "postinstall", "prepare")
+ENTRY_SCRIPT = re.compile(r"(?:(?:scripts?|bin)/)?(?:build|(?:run[-_]?)?tests?|autogen|bootstrap)(?:\.sh)?")
+SITE = Site("tasks", Trust.ANY, required=True)
+
+
+def read(workflow: Workflow) -> None:
+    project = workflow.project
+    if makefile := workflow.makefile("") or workflow.makefile("src"):
+        _start(workflow, makefile, [makefile.default, *MAIN])
+    for runner in ("just", "task", "mise"):
+        if tasks := workflow.tasks_of(runner, ""):
+            _start(workflow, tasks, [tasks.default, *MAIN])
+            site = SITE.only_if(any(name in tasks.names for name in MAIN))
+            workflow.command(runner, tasks.file, 1, site, "is run by")
+    for runner, names in (("npm", ["package.json"]), ("composer", ["composer.json"]), ("deno", ["deno.json*"])):
+        for file in own(project, *names)[:40]:
+            if tasks := workflow.tasks_of(runner, file.folder):
+                _start(workflow, tasks, list(PACKAGE_MAIN))
+    for path in project.paths:
+        if path.count("/") > 1:
+            break
+        if ENTRY_SCRIPT.fullmatch(path):
+            workflow.script(f"./{path}", (), SITE)
+
+
+def _start(workflow: Workflow, tasks: Tasks, main: list[str]) -> None:
+    if "test" not in tasks.names:
+        main += [name for name in tasks.names if re.fullmatch(r"unit|unit.?tests?|tests?.unit|spec", name)]
+    for name in main:
+        workflow.task(tasks, name, SITE.only_if(not (name in tasks.names and SIDE_JOB.fullmatch(name))))
+    for name in tasks.names[:150] if not tasks.file.folder else ():
+        workflow.task(tasks, name, SITE.only_if(False))

@@ -1,0 +1,15 @@
+"""What the build and test workflow calls and installs. Its sources lead into one another, so they share a reader."""
+
+from collections.abc import Iterator
+
+from autodev.detect.script_follow import Workflow
+from autodev.detect.sources import task_runners
+from autodev.needs import Finding
+from autodev.project.view import Project
+
+
+def detect(project: Project) -> Iterator[Finding]:
+    workflow = Workflow(project)
+    for source in (task_runners,):
+        source.read(workflow)
+    return workflow.findings()
