@@ -1,0 +1,231 @@
+"""JavaScript and TypeScript: the runtime, the package manager, native addons and tools that bring browsers."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import replace
+
+from autodev.detect import ranges
+from autodev.detect.base import Ecosystem, table, tool
+from autodev.detect.dependencies import (
+    constraint,
+    first_line,
+    implied,
+    is_side,
+    mainly,
+    model_server,
+    pin_weight,
+    sources,
+    supplied,
+    upwards,
+)
+from autodev.detect.scope import own
+from autodev.needs import Finding, Naming, Need, Weight
+from autodev.project.view import File, Project
+from autodev.versions import Constraint, parse_version
+
+SUFFIXES = "js jsx mjs cjs ts tsx mts vue svelte astro"
+# Where several lock files lie together, npm's is usually the stray one.
+LOCKS = {
+    "pnpm-lock.yaml": "pnpm",
+    "bun.lock": "bun",
+    "bun.lockb": "bun",
+    "yarn.lock": "yarn",
+    "package-lock.json": "npm",
+    "npm-shrinkwrap.json": "npm",
+    "deno.lock": "deno",
+    "pnpm-workspace.yaml": "pnpm",
+    ".yarnrc.yml": "yarn",
+    "bunfig.toml": "bun",
+    "deno.json": "deno",
+    "deno.jsonc": "deno",
+}
+PINS = {".nvmrc": "node", ".node-version": "node", ".bun-version": "bun", ".dvmrc": "deno"}
+VERSIONED = ("node", "pnpm", "yarn", "bun", "deno")
+MAX_MANIFESTS = 400
+
+ECOSYSTEMS = (Ecosystem("JavaScript", ("package.json", *LOCKS, *PINS, "binding.gyp"), VERSIONED),)
+
+
+def detect(project: Project) -> Iterator[Finding]:
+    manifests = own(project, "package.json")[:MAX_MANIFESTS]
+    central = bool(manifests) and mainly(project, SUFFIXES)
+    tops: set[str] = set()
+    for file in manifests:
+        main = _builds_the_project(file, central)
+        manager, source = _manager(file)
+        # A workspace's members share its package manager, which is named once.
+        inherited = source.folder != file.folder and source.folder in tops
+        tops.update([file.folder] if main else [])
+        findings = [*_toolchain(file, manager, source, inherited), *_packages(file, source)]
+        for finding in findings:
+            if main or not isinstance(finding, Need):
+                yield finding
+            else:
+                yield replace(finding, required=False, version=None if tops - {file.folder} else finding.version)
+    for file in own(project, "deno.json", "deno.jsonc"):
+        packages = list(upwards(file, "package.json"))
+        alternative = bool(packages) and _manager(packages[0])[0] != "deno"
+        yield tool("deno", file.cite("configures Deno"), required=not alternative and not is_side(file))
+    yield from _pins(project)
+    if not manifests and not project.find("deno.json", "deno.jsonc") and mainly(project, SUFFIXES):
+        yield from _scripts(project)
+
+
+def _dependencies(file: File) -> dict[str, str]:
+    data = file.json()
+    kinds = ("optionalDependencies", "devDependencies", "dependencies")
+    return {name: spec.text for kind in kinds for name, spec in data[kind].entries.items()}
+
+
+def _builds_the_project(file: File, central: bool) -> bool:
+    """False for a package.json that only brings a docs site, a formatter or release tools to another language."""
+    if is_side(file):
+        return central and not file.project.file("package.json") and file.folder.count("/") == 0
+    if central:
+        return True
+    chores = re.compile(table("javascript")["chores"])
+    names = _dependencies(file)
+    if names:
+        return not all(chores.match(name) for name in names)
+    return any(key in file.json() for key in ("workspaces", "scripts")) or bool(file.beside("binding.gyp"))
+
+
+def _manager(file: File) -> tuple[str, File]:
+    """The package manager, and the file that shows it."""
+    for other in upwards(file, "package.json", *LOCKS):
+        if other.name != "package.json":
+            return LOCKS[other.name], other
+        data = other.json()
+        named = [data["packageManager"].text.lstrip("^").partition("@")[0]]
+        named += [item["name"].text for item in data["devEngines"]["packageManager"]]
+        if name := next((name for name in named if name in LOCKS.values()), None):
+            return name, other
+    data = file.json()
+    hinted = (name for name in ("pnpm", "yarn", "bun") if name in data["engines"] or name in data["volta"])
+    return next(hinted, "pnpm" if "pnpm" in data else "bun" if "@types/bun" in _dependencies(file) else "npm"), file
+
+
+def _stated_versions(file: File) -> Iterator[Need]:
+    data = file.json()
+    name, _, version = data["packageManager"].text.lstrip("^").partition("@")
+    stated = [(name, version, "packageManager", Weight.PIN_FILE)]
+    stated += [(name, spec.text, "volta", Weight.PIN_FILE) for name, spec in data["volta"].entries.items()]
+    for item in (*data["devEngines"]["runtime"], *data["devEngines"]["packageManager"]):
+        stated.append((item["name"].text, item["version"].text, "devEngines", Weight.PIN_FILE))
+    stated += [(name, spec.text, "engines", Weight.MANIFEST) for name, spec in data["engines"].entries.items()]
+    for name, text, field, weight in stated:
+        # "please-use-pnpm" under engines is a way of refusing a package manager, and no version.
+        if name in VERSIONED and re.search(r"\d", text):
+            version_range = constraint(file, name, text.partition("+")[0], ranges.npm)
+            why = f"asks for {name} {version_range.text} under {field}" if version_range else f"names {name}"
+            evidence = file.cite(why, f'"{field}"', min(weight, pin_weight(file)))
+            yield tool(name, evidence, version_range, required=False)
+
+
+def _format_version(manager: str, lock: File) -> Constraint | None:
+    """The releases that write this lock file's format."""
+    head = lock.read(1000) or ""
+    if manager == "yarn":
+        if release := re.search(r"yarn-(\d[\d.]*)\.c?js", lock.beside(".yarnrc.yml").text):
+            return Constraint.pinned(release[1])
+        if berry := re.search(r"__metadata:\s+version: (\d{1,3})", head):
+            return ranges.npm(">=4" if int(berry[1]) >= 7 else ">=2 <4")
+        return ranges.npm(">=2" if lock.beside(".yarnrc.yml") else "1")
+    if manager == "pnpm" and (match := re.search(r"lockfileVersion: ['\"]?([\d.]+)", head)):
+        written = parse_version(match[1])
+        return ranges.npm(">=9" if written >= (7,) else "8" if written >= (6,) else "7" if written >= (5, 4) else "6")
+    return None
+
+
+def _toolchain(file: File, manager: str, source: File, inherited: bool) -> Iterator[Need]:
+    stated = list(_stated_versions(file))
+    yield from stated
+    if manager != "npm" and not inherited:
+        pinned = any(need.name == manager and need.version and need.version.pin for need in stated)
+        version = None if pinned or source.name == "package.json" else _format_version(manager, source)
+        yield tool(manager, source.cite(f"shows that the project uses {manager}", '"packageManager"'), version)
+    data = file.json()
+    if manager not in ("bun", "deno"):
+        if not inherited:
+            yield tool("node", file.cite("describes a Node package"))
+    elif any(_runs_on_node(file, path.text) for path in (data["bin"], *data["bin"].entries.values())):
+        yield tool("node", file.cite("has a command that runs on Node", '"bin"'))
+    elif name := next((name for name in table("javascript")["need-node"].split() if name in _dependencies(file)), None):
+        yield tool("node", file.cite(f"depends on {name}, which runs on Node", f'"{name}"'), required=manager == "bun")
+    if gyp := file.beside("binding.gyp"):
+        yield tool("python3", gyp.cite("is compiled by node-gyp, which runs on Python"))
+        for match in re.finditer(r"pkg-config((?: +[\w.+-]+)+)", gyp.text):
+            for module in (word for word in match[1].split() if not word.startswith("-")):
+                yield Need(Naming.PKG_CONFIG, module, gyp.cite(f"asks pkg-config for {module}", match))
+
+
+def _runs_on_node(file: File, path: str) -> bool:
+    return re.match(r"#!.*\bnode\b", file.beside(path).text) is not None
+
+
+def _locked_version(name: str, spec: str, source: File) -> Constraint | None:
+    """The exact version in the lock file, or else the manifest's range."""
+    quoted = re.escape(name)
+    pattern = rf"""node_modules/{quoted}": \{{\s+"version": "([\d.]+)|[ "'/]{quoted}@(?:npm:)?(\d[\d.]*)[:'"(]"""
+    for lock in filter(None, map(source.beside, ("pnpm-lock.yaml", "bun.lock", "yarn.lock", "package-lock.json"))):
+        if match := re.search(pattern, lock.text):
+            return Constraint.pinned(match[1] or match[2])
+    return ranges.npm(spec[:200])
+
+
+def _packages(file: File, source: File) -> Iterator[Finding]:
+    known, data = table("javascript"), file.json()
+    packages = _dependencies(file)
+    for name, spec in packages.items():
+        if specs := f"{known['packages'].get(name, '')} {known['clients'].get(name, '')}".strip():
+            evidence = file.cite(f"depends on {name}", f'"{name}":')
+            for need in implied(file, specs, evidence, required=name not in data["optionalDependencies"]):
+                if need.naming is Naming.FEATURE:
+                    need = replace(need, version=_locked_version(name, spec, source))
+                if need.name == "playwright" and name not in data["dependencies"]:
+                    # Browsers are large, and end-to-end tests usually have a script of their own.
+                    tested = "playwright" in data["scripts"]["test"].text or name.startswith("@vitest/")
+                    need = replace(need, required=tested)
+                yield need
+    if not packages.keys().isdisjoint(known["prisma"].split()):
+        for schema in own(file.project, "schema.prisma"):
+            if match := re.search(r'provider *= *"(postgresql|mysql|mongodb)"', schema.text):
+                yield from implied(schema, f"service:{match[1]}", schema.cite(f"uses {match[1]}", match))
+    yield from model_server(file, packages)
+    yield from supplied(
+        file, (name for name in packages if name[:1] != "@" or name in known["commands"]), known["commands"]
+    )
+    yield from supplied(file, data["bin"].entries, {})
+    for match in re.finditer(r'"bin": \{([^{}]*)\}', file.beside("package-lock.json").text):
+        yield from supplied(file, re.findall(r'"([\w.-]+)":', match[1]), {})
+
+
+def _pins(project: Project) -> Iterator[Need]:
+    for file in own(project, *PINS):
+        name, text = PINS[file.name], first_line(file)
+        if is_side(file):
+            continue
+        alias = text.lower().removeprefix("lts/")
+        moving = alias in ("*", "lts", "node", "stable", "current", "system", "default") or alias.startswith("-")
+        text = "" if moving else str(table("javascript")["lts"].get(alias, text))
+        version = constraint(file, name, text, ranges.npm)
+        evidence = file.cite(f"pins {name} {version.text}" if version else f"names {name}", 1, pin_weight(file))
+        yield tool(name, evidence, version, required=not file.folder)
+    for file in (project.file(".npmrc"), project.file("pnpm-workspace.yaml")):
+        if match := re.search(r"^(?:use-node-version *=|useNodeVersion:) *['\"]?([\d.]+)", file.text, re.MULTILINE):
+            yield tool("node", file.cite(f"pins node {match[1]}", match, Weight.PIN_FILE), Constraint.pinned(match[1]))
+
+
+def _scripts(project: Project) -> Iterator[Need]:
+    """With no manifest, only a runtime's own names tell a script from a web page's code."""
+    runtimes = {
+        "deno": r"\bDeno\.\w|from ['\"](?:jsr|npm):",
+        "bun": r"\bBun\.\w|from ['\"]bun[:'\"]",
+        "node": r"['\"]node:\w|\brequire\(['\"](?:fs|path|http|os|child_process|assert)['\"]|\bprocess\.argv",
+    }
+    files = [project.file(path) for path in sources(project, SUFFIXES)[:50]]
+    for name, pattern in runtimes.items():
+        for file in files:
+            if match := re.search(pattern, file.text):
+                yield tool(name, file.cite(f"is a script for {name}", match))
+                return
