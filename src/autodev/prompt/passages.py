@@ -1,0 +1,135 @@
+"""Lexical retrieval: the lines of a project's manifests, CI and docs that speak of building and testing it."""
+
+import re
+import tomllib
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import cache
+from pathlib import Path
+
+from autodev.project.secrets import redact
+from autodev.project.view import Project
+from autodev.prompt.ranking import Rank, by_rank, rank
+
+MAX_FILES = 40
+MAX_FILE_BYTES = 64 << 10
+MAX_LINE = 600
+
+_PROSE = re.compile(r"\.(?:md|markdown|rst|txt|org|adoc)$|(?:^|/)(?:readme|install|building|hacking)$", re.I)
+_SCRIPT = re.compile(r"(?:make|just|docker|container)file[\w.]*$|\.(?:sh|bash|mk)$", re.I)
+_HOW_TO = re.compile(r"(?:^|/)[\w-]*(?:build|install|develop|contribut|hacking|setup|test|check|compil)[^/]*$", re.I)
+_FENCE = re.compile(r"\s*(?:```|~~~|\#\+(?:begin|end)_src)\s*(\w*)", re.I)
+_SHELLS = frozenset({"", "bash", "console", "fish", "sh", "shell", "text", "zsh"})
+_TARGET = re.compile(r"([\w./-]+)[^:=]*:(?!=)")
+_STEP = re.compile(r"\s*(?:- )?name:\s*(.+)")
+_RUN = re.compile(r"(\s*(?:- )?)(?:run|cmds?|commands?|\w*script):\s*(.*)")
+
+
+@cache
+def words(key: str) -> frozenset[str]:
+    return frozenset(tomllib.loads((Path(__file__).parent / "data/words.toml").read_text("utf-8"))[key].split())
+
+
+@cache
+def _terms(key: str) -> re.Pattern[str]:
+    return re.compile(rf"(?<![a-z])(?:{'|'.join(sorted(words(key)))})", re.IGNORECASE)
+
+
+@dataclass(frozen=True)
+class Passage:
+    """One line, with its secrets blanked."""
+
+    file: str
+    line: int
+    text: str
+    kind: str  # "command", "prose" or "data"
+    heading: str = ""  # the section, make target or CI step that it is in
+
+    def has(self, key: str) -> bool:
+        return _terms(key).search(f"{self.heading} {self.text}") is not None
+
+    @property
+    def score(self) -> int:
+        """Above zero where the line is more likely about building and testing than about anything else."""
+        setting = f"{self.file.rpartition('/')[2].replace('Dockerfile', '')} {self.heading}"
+        total = int(self.kind == "command")
+        for key, weight in (("demands", 2), ("building", 2), ("aside", -3)):
+            total += weight * sum(_terms(key).search(text) is not None for text in (setting, self.text))
+        return total
+
+
+def telling_files(project: Project) -> list[str]:
+    """Manifests, CI, and the docs and scripts whose names speak of building, the most telling first."""
+    found = [
+        path
+        for path in project.paths
+        if path.count("/") < 3
+        and (
+            rank(path) <= Rank.GUIDE
+            or (path.count("/") < 2 and _HOW_TO.search(path) and (_PROSE.search(path) or _SCRIPT.search(path)))
+        )
+    ]
+    return sorted(found, key=lambda path: (path.count("/") > 0 and rank(path) is Rank.MANIFEST, by_rank(path)))
+
+
+def read(project: Project, path: str) -> str:
+    file = project.file(path)
+    return redact(file.read(MAX_FILE_BYTES) or "") if file else ""
+
+
+def passages_of(project: Project, path: str) -> list[Passage]:
+    lines = [line[:MAX_LINE] for line in read(project, path).split("\n")]
+    if _PROSE.search(path) and rank(path) is not Rank.MANIFEST:
+        kinds = _in_prose(lines)
+    else:
+        kinds = _in_script(lines) if _SCRIPT.search(path) else _in_data(lines)
+    return [
+        Passage(path, number, " ".join(line.split()), kind, heading.strip()[:40])
+        for number, (line, (kind, heading)) in enumerate(zip(lines, kinds, strict=True), 1)
+        if kind and line.strip()
+    ]
+
+
+def retrieve(project: Project) -> list[Passage]:
+    """Every line of the telling files, the best first."""
+    found = [passage for path in telling_files(project)[:MAX_FILES] for passage in passages_of(project, path)]
+    return sorted(found, key=lambda passage: -passage.score)
+
+
+def _in_prose(lines: list[str]) -> Iterator[tuple[str, str]]:
+    heading, fence = "", None
+    for line, following in zip(lines, [*lines[1:], ""], strict=True):
+        if mark := _FENCE.match(line):
+            fence = mark[1].lower() if fence is None else None
+            yield "", heading
+        elif fence is not None:
+            yield "command" if fence in _SHELLS else "", heading
+        elif re.match(r"#+ ", line) or re.fullmatch(r"([=~^-])\1{2,}\s*", following):
+            heading = line.lstrip("# ")
+            yield "", heading
+        elif re.match(r"(?: {4}|\t)\s*[^\s*-]|\s*\$ ", line):
+            yield "command", heading
+        else:
+            yield "" if re.match(r"\s*(?:\[?!\[|<|\||\[[^\]]*\]:|\W*$)", line) else "prose", heading
+
+
+def _in_script(lines: list[str]) -> Iterator[tuple[str, str]]:
+    heading = ""
+    for line in lines:
+        if target := _TARGET.match(line):
+            heading = target[1] if not line.startswith(("FROM", "RUN")) else heading
+        yield "prose" if re.match(r"\s*#(?!!)", line) else "command", heading
+
+
+def _in_data(lines: list[str]) -> Iterator[tuple[str, str]]:
+    heading, block = "", None
+    for line in lines:
+        if block is not None and (not line.strip() or len(line) - len(line.lstrip()) > block):
+            yield "command", heading
+            continue
+        block = None
+        if step := _STEP.match(line):
+            heading = step[1]
+        if run := _RUN.match(line):
+            block = len(run[1])
+        yield "command" if run else "data", heading
