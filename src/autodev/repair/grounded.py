@@ -25,11 +25,11 @@ FILE_TOKENS = 400
 REPLY_TOKENS = 320
 
 
-def ground(job: Job, model: Model, record: Record | None = None) -> Candidate:
-    """Never ranks below the rules' own flake. `record` hears every call."""
+def ground(job: Job, model: Model, record: Record | None = None, failure: str = "") -> Candidate:
+    """Never ranks below the rules' own flake. `record` hears every call; `failure` is why an earlier flake failed."""
     summary = digest(job.project, job.plan)
     job.progress.step(f"Asking {model.name} what the rules missed")
-    additions = _founded(job, model, summary, _converse(job, model, summary, record))
+    additions = _founded(job, model, summary, _converse(job, model, summary, record, failure))
     candidate = _with(job, model, additions)
     if candidate is None and len(additions) > 1:
         kept: list[Addition] = []
@@ -50,11 +50,13 @@ def _by_rules(job: Job) -> Candidate:
     return job.by_rules() if found else Candidate("", Verdict(Rung.REJECTED), "rules", job.plan)
 
 
-def _converse(job: Job, model: Model, summary: Digest, record: Record | None) -> list[Claim]:
+def _converse(job: Job, model: Model, summary: Digest, record: Record | None, failure: str) -> list[Claim]:
     """The claims of the last answer, after any files that the model asked for."""
     messages = prompt.messages(summary)
+    if failure:
+        messages[-1] = Message("user", f"{messages[-1].content}\n\n{failure}")
     # Choices stay closed while the candidates are all that the model has been shown.
-    closed = summary.leads if not (summary.foreign or summary.unmapped) else ()
+    closed = summary.leads if not (summary.foreign or summary.unmapped or failure) else ()
     tools, files = [lead.tool.name for lead in closed], [lead.passage.file for lead in closed]
     seen: list[str] = []
     claims: list[Claim] = []
