@@ -142,11 +142,13 @@ def _complaint(attempt: Try, tokens: int) -> str:
 
 
 def _diagnosis(attempt: Try, tokens: int) -> str:
-    problems = attempt.result.verdict.problems[:MAX_PROBLEMS]
-    lines = attempt.result.text.split("\n")
-    causes = "\n".join(_cause(problem, lines, tokens // len(problems)) for problem in problems)
     cut = "\nThe reply was cut off at the length limit, so keep it short." if attempt.reply.truncated else ""
-    return f"The check failed:\n{causes}{cut}"
+    return diagnosis(attempt.result, tokens) + cut
+
+
+def diagnosis(candidate: Candidate, tokens: int) -> str:
+    problems, lines = candidate.verdict.problems[:MAX_PROBLEMS], candidate.text.split("\n")
+    return "\n".join(["The check failed:", *(_cause(problem, lines, tokens // len(problems)) for problem in problems)])
 
 
 def _cause(problem: Problem, lines: Sequence[str], tokens: int) -> str:

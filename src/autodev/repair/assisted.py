@@ -2,19 +2,28 @@
 
 from functools import partial
 
-from autodev.llm.base import ContextOverflowError, ModelTimeoutError
+from autodev.errors import AutodevError
+from autodev.flake.render import render
+from autodev.job import Candidate
+from autodev.llm.base import ContextOverflowError, Model, ModelTimeoutError
+from autodev.repair.asking import diagnosis
 from autodev.repair.grounded import ground
-from autodev.repair.ranking import unless_empty
 from autodev.repair.run_fixes import meet_run_needs
 from autodev.repair.session import Session
 from autodev.verdict import Rung
 
+FAILURE_TOKENS = 200
+
 
 def assist_rules(session: Session) -> None:
     job = session.job
+    seen: set[str] = set()
     for model in session.turns():
+        # A command that fails is the one thing that a model has not yet been told, and that additions may cure.
+        best = session.best
+        failure = diagnosis(best, FAILURE_TOKENS) if best and best.verdict.rung == Rung.ENTERS else ""
         try:
-            candidate = ground(job, model, partial(session.heard, model))
+            candidate = _proposal(session, model, failure)
         except (ContextOverflowError, ModelTimeoutError) as error:
             if not session.has_next_model and not job.plan.choices:
                 raise
@@ -22,16 +31,31 @@ def assist_rules(session: Session) -> None:
             if session.has_next_model:
                 continue
             break
-        if not (candidate.plan and candidate.plan.choices):
-            session.remark(f"{model.name} named no package that the project supports.")
+        if candidate is None:
+            session.remark(f"{model.name} named no package that the project bears out.")
             continue
-        session.consider(unless_empty(job, candidate))
-        latest = meet_run_needs(job, candidate, session.consider)
+        repeated = candidate.text in seen
+        seen.add(candidate.text)
+        if not repeated:
+            session.consider(candidate)
+            candidate = meet_run_needs(job, candidate, session.consider)
         if session.accepted:
             return
-        # Additions can only help with a command that fails, and that is the one thing a model has yet to be told.
-        if latest.verdict.rung != Rung.ENTERS and not session.has_next_model:
+        if not session.has_next_model and (repeated or candidate.verdict.rung != Rung.ENTERS):
             break
-    if job.plan.choices:
+    if not job.plan.choices:
+        if session.best is None:
+            session.warnings.append("No rule or model found a package to use. Name some with --with PACKAGE.")
+    elif render(job.plan.shell) not in seen:
         session.consider(by_rules := job.by_rules())
         meet_run_needs(job, by_rules, session.consider)
+
+
+def _proposal(session: Session, model: Model, failure: str) -> Candidate | None:
+    try:
+        return ground(session.job, model, partial(session.heard, model), failure)
+    except AutodevError as error:
+        # The model added nothing, and the rules have no flake of their own to fall back on.
+        if type(error) is AutodevError and not session.job.plan.choices:
+            return None
+        raise

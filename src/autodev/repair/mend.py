@@ -17,7 +17,7 @@ from autodev.repair.run_fixes import additions
 from autodev.repair.run_needs import lacking
 from autodev.repair.session import Session
 from autodev.repair.structure.draft import Draft
-from autodev.verdict import Origin, Rung, Verdict
+from autodev.verdict import Cause, Origin, Problem, Rung, Verdict
 
 MAX_ROUNDS = 12  # each costs one check by Nix
 OTHER_INPUTS = {"flake-utils": "github:numtide/flake-utils", "rust-overlay": "github:oxalica/rust-overlay"}
@@ -35,7 +35,9 @@ class Mender:
         if self.job.settings.repair != "full":
             return self._checked(Fix(text, ()))
         # Before the first check, which would otherwise download some old nixpkgs only to find that names have changed.
-        best = latest = self._checked(structure.fix_branch(self._draft(text)) or Fix(text, ()))
+        # With no check to come, this is the only chance for the other fixes too.
+        first = structure.fix_branch if self.job.nix else structure.fix_structure
+        best = latest = self._checked(first(self._draft(text)) or Fix(text, ()))
         for _ in range(MAX_ROUNDS):
             if latest.verdict.rung >= self.job.target:
                 break
@@ -82,7 +84,9 @@ class Mender:
             self.job.progress.note(f"Rule fix: {description}.")
         author = f"rule fix of {self.model}'s flake" if self.done else f"model {self.model}"
         candidate = Candidate(fix.text, self.job.verify(fix.text, Origin.MODEL), author)
-        if candidate.verdict.rung == Rung.UNCHECKED:
+        if candidate.verdict.rung == Rung.UNCHECKED and Flake(fix.text).main.root.has_error:
+            candidate = replace(candidate, verdict=Verdict(Rung.REJECTED, (Problem(Cause.SYNTAX, "syntax error"),)))
+        elif candidate.verdict.rung == Rung.UNCHECKED:
             warning = f"Nothing has checked this flake, which {self.model} wrote. Read it before you use it."
             candidate = replace(candidate, warnings=(warning,))
         candidate = unless_empty(self.job, candidate)

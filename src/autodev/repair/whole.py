@@ -1,7 +1,7 @@
 """The loop in which a model writes the whole flake."""
 
 from autodev.errors import UnavailableError
-from autodev.job import Candidate
+from autodev.job import Candidate, Job
 from autodev.llm.base import ContextOverflowError, Model, ModelTimeoutError, Reply
 from autodev.llm.clean import clean
 from autodev.prompt import budget
@@ -18,11 +18,8 @@ REPEATS_ALLOWED = 1  # after which the same model is not asked again under `--re
 
 def write_whole(session: Session) -> None:
     job = session.job
-    if job.nix is None and job.settings.verify != "none":
-        raise UnavailableError(
-            "A flake that a model writes whole has to be checked, and Nix cannot be used here. "
-            "Run `autodev doctor` to see why, or leave out -p so that rules write the flake."
-        )
+    _ = job.plan  # which shows, before any model is asked, whether Nix can reach nixpkgs
+    _insist_on_nix(job)
     asker, full = Asker(job), job.settings.repair == "full"
     tries: list[Try] = []
     for model in session.turns():
@@ -36,6 +33,7 @@ def write_whole(session: Session) -> None:
                 continue
             break
         tries.append(_judge(session, model, reply, tries))
+        _insist_on_nix(job)
         if session.accepted:
             return
         repeats = sum(each.repeated and each.model == model.name for each in tries)
@@ -44,6 +42,15 @@ def write_whole(session: Session) -> None:
             break
     if full:
         salvage(session, tries)
+    _insist_on_nix(job)
+
+
+def _insist_on_nix(job: Job) -> None:
+    """A job does without Nix when it has to, and then accepts anything. That is good enough only for the rules."""
+    if job.unavailable:
+        raise UnavailableError(
+            f"{job.unavailable} A flake that a model writes whole has to be checked; without -p, rules write it."
+        )
 
 
 def _ask(session: Session, asker: Asker, model: Model, tries: list[Try]) -> Reply:
