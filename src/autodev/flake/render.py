@@ -49,8 +49,12 @@ def _dev_shells(shell: Shell) -> str:
     default = "{\n" + indent("default = pkgs.mkShell {\n" + indent("\n\n".join(_arguments(shell))) + "\n};") + "\n}"
     if not shell.bindings:
         return f"devShells = forAllSystems (pkgs: {default});"
-    bindings = "\n".join(f"{name} = {value};" for name, value in shell.bindings.items())
+    bindings = "\n".join(_binding(name, value) for name, value in shell.bindings.items())
     return "devShells = forAllSystems (\n" + indent(f"pkgs:\nlet\n{indent(bindings)}\nin\n{default}") + "\n);"
+
+
+def _binding(name: str, value: str) -> str:
+    return f"{name} = {value};" if "\n" in value or len(name + value) <= 96 else f"{name} =\n  {value};"
 
 
 def _arguments(shell: Shell) -> Iterator[str]:

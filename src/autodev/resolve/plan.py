@@ -29,6 +29,7 @@ class Choice:
 class Plan:
     shell: Shell
     source: str  # "nixpkgs" when Nix confirmed the names, else "catalog"
+    needs: list[Need] = field(default_factory=list)  # what it was made from
     choices: list[Choice] = field(default_factory=list)  # the required needs
     optional: list[Choice] = field(default_factory=list)
     unmapped: list[Need] = field(default_factory=list)

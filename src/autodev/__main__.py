@@ -1,0 +1,5 @@
+"""`python -m autodev`."""
+
+from autodev.cli.main import main
+
+main()

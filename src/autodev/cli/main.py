@@ -1,0 +1,106 @@
+"""The `autodev` command. Only the subcommand that runs is imported, so that starting stays quick."""
+
+import importlib
+import os
+import signal
+import sys
+from collections.abc import Iterator, Sequence
+from typing import Annotated, NoReturn
+
+import typer
+
+from autodev import __version__
+from autodev.cli.common import fail
+from autodev.errors import AutodevError
+
+# Each command's place in this package, as `module` or `module:function`, and its line in the help.
+COMMANDS = {
+    "generate": ("generate", "Write a checked flake.nix for a project."),
+    "plan": ("plan", "Show what a project needs, the evidence, and the packages chosen."),
+}
+
+
+def build(names: Sequence[str]) -> typer.Typer:
+    """The commands in `names` are loaded. The others only appear in the help."""
+    app = typer.Typer(
+        help="Write a Nix flake whose dev shell builds and tests your project.",
+        no_args_is_help=True,
+        pretty_exceptions_enable=False,
+        rich_markup_mode=None,
+        context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
+    )
+    app.callback()(_options)
+    for name, (place, summary) in COMMANDS.items():
+        if name not in names:
+            app.command(name, short_help=summary)(lambda: None)
+            continue
+        module_name, _, function = place.partition(":")
+        module = importlib.import_module(f"autodev.cli.{module_name}")
+        if not function and hasattr(module, "app"):
+            app.add_typer(module.app, name=name, short_help=summary)
+        else:
+            app.command(name, short_help=summary)(getattr(module, function or "command"))
+    return app
+
+
+def _version(asked: bool) -> None:
+    if asked:
+        print(f"autodev {__version__}")
+        raise typer.Exit
+
+
+def _options(
+    version: Annotated[
+        bool, typer.Option("--version", callback=_version, is_eager=True, help="Print the version.")
+    ] = False,
+    debug: Annotated[bool, typer.Option("--debug", help="Show tracebacks. It may stand anywhere.")] = False,
+) -> None:
+    pass
+
+
+def _normalised(arguments: Sequence[str]) -> Iterator[str]:
+    """Takes `--debug` out, and joins `--override-input NAME REF` into one value."""
+    words = iter(arguments)
+    for word in words:
+        if word != "--debug":
+            yield word
+        if word == "--":
+            yield from words
+        elif word == "--override-input" and (name := next(words, None)):
+            yield name if "=" in name or (ref := next(words, None)) is None else f"{name}={ref}"
+
+
+def _interrupt(*_: object) -> NoReturn:
+    raise KeyboardInterrupt
+
+
+def run(arguments: Sequence[str]) -> int:
+    """The exit status of one command line."""
+    words = list(_normalised(arguments))
+    completing = "_AUTODEV_COMPLETE" in os.environ
+    try:
+        build(list(COMMANDS) if completing else [word for word in words if word in COMMANDS][:1])(words, "autodev")
+    except SystemExit as done:
+        return done.code if isinstance(done.code, int) else int(bool(done.code))
+    except KeyboardInterrupt:
+        return 130
+    except Exception as error:
+        if "--debug" in arguments:
+            raise
+        if isinstance(error, AutodevError):
+            fail(str(error))
+            return error.exit_code
+        if isinstance(error, OSError):
+            where = f": {error.filename}" if error.filename else ""
+            fail(f"{error.strerror or error}{where}. Check the free space and permissions.")
+            return 2
+        fail(f"Unexpected {type(error).__name__}: {error}. Run this with --debug, and report the traceback.")
+        return 1
+    return 0
+
+
+def main() -> NoReturn:
+    # Unwinding is what ends child processes and removes scratch folders.
+    for number in (signal.SIGTERM, signal.SIGHUP):
+        signal.signal(number, _interrupt)
+    sys.exit(run(sys.argv[1:]))

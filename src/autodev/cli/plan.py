@@ -1,0 +1,81 @@
+"""`autodev plan`."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from autodev.cli import common as c
+
+if TYPE_CHECKING:
+    from autodev.planning import Finding
+
+MAX_REASONS = 3
+
+
+def command(
+    folder: c.Folder = Path(),
+    verify: c.Verify = None,
+    nixpkgs: c.Nixpkgs = None,
+    override_input: c.OverrideInput = None,
+    with_: c.With = None,
+    without: c.Without = None,
+    exclude: c.Exclude = None,
+    editor_tools: c.EditorTools = None,
+    allow_unfree: c.AllowUnfree = None,
+    allow_insecure: c.AllowInsecure = None,
+    as_json: c.Json = False,
+    quiet: c.Quiet = False,
+) -> None:
+    """Show what DIR needs, the file and line that say so, and the package chosen. Writes nothing."""
+    from autodev.job import nothing_found
+    from autodev.planning import report
+
+    with c.Terminal(quiet) as terminal:
+        job = c.make_job(
+            folder,
+            terminal,
+            verify=verify,
+            nixpkgs=nixpkgs,
+            override_inputs=override_input,
+            with_packages=with_,
+            without_packages=without,
+            exclude=exclude,
+            editor_tools=editor_tools,
+            allow_unfree=allow_unfree,
+            allow_insecure=allow_insecure,
+        )
+        plan = report(job)
+    if not (plan.required or plan.optional or plan.unmapped):
+        raise nothing_found(job.project, job.plan)
+    for warning in plan.warnings:
+        c.warn(warning)
+    if as_json:
+        c.say_json(plan.to_json())
+        return
+    held = [found for attr in plan.packages for found in plan.required if found.package == attr]
+    sections = {
+        f"In the shell (from {'the bundled catalog' if plan.source == 'catalog' else plan.nixpkgs})": held,
+        "Needed, with no package of their own": [found for found in plan.required if not found.package],
+        "Optional (add one with --with)": [f for f in plan.optional if f.package and f.package not in plan.packages],
+        "No package known": plan.unmapped,
+    }
+    blocks = ["\n".join([f"{title}:", *_lines(found)]) for title, found in sections.items() if found]
+    c.say("\n\n".join([*blocks, *plan.notes]))
+
+
+def _lines(findings: Sequence[Finding]) -> Iterator[str]:
+    """One entry for each package, with its first few reasons. --json has them all."""
+    groups: dict[str, list[str]] = {}
+    for found in findings:
+        title = f"{found.package} {found.package_version}" if found.package else f"{found.name} ({found.remark})"
+        place = f"{found.file}:{found.line}" if found.line else found.file
+        asked = " ".join(filter(None, (found.name, found.version)))
+        groups.setdefault(title.strip(), []).append(f"{place} {found.why} [{asked}]".strip())
+    for title, reasons in groups.items():
+        unique = list(dict.fromkeys(reasons))
+        yield f"  {title}"
+        yield from (f"      {reason}" for reason in unique[:MAX_REASONS])
+        if len(unique) > MAX_REASONS:
+            yield f"      and {len(unique) - MAX_REASONS} more"

@@ -1,0 +1,198 @@
+"""One project and one set of settings, with everything that is worked out from them on demand."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from autodev.detect.run import detect
+from autodev.errors import AutodevError, UnavailableError
+from autodev.flake.render import render
+from autodev.needs import Need
+from autodev.packages import PackageSource
+from autodev.progress import Progress
+from autodev.project.view import Project
+from autodev.resolve.catalog import catalog
+from autodev.resolve.plan import Plan
+from autodev.resolve.resolver import resolve
+from autodev.settings import Settings
+from autodev.verdict import Origin, Rung, Verdict
+
+if TYPE_CHECKING:
+    from autodev.nix.probe import Nixpkgs
+    from autodev.nix.runner import Nix
+
+
+@dataclass(frozen=True)
+class Candidate:
+    text: str
+    verdict: Verdict
+    author: str  # "rules", or it begins with "model", "rule fix" or "salvage"
+    plan: Plan | None = None  # when autodev rendered the text
+    warnings: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True)
+class Outcome:
+    candidate: Candidate | None
+    attempts: int = 0
+    trace: Path | None = None
+    tokens_in: int = 0
+    tokens_out: int = 0
+    cost: float | None = None
+    warnings: tuple[str, ...] = ()
+
+
+class Job:
+    def __init__(self, root: Path, settings: Settings, progress: Progress | None = None) -> None:
+        self.settings, self.progress = settings, progress or Progress()
+        self.project = Project(root, settings.exclude)
+        self.unavailable: UnavailableError | None = None  # why Nix is not used, although it was wanted
+        self._answers: dict[tuple[str, str], bool] = {}
+
+    @cached_property
+    def needs(self) -> list[Need]:
+        self.progress.step("Reading the project")
+        return detect(self.project)
+
+    @cached_property
+    def nix(self) -> Nix | None:
+        if self.settings.verify == "none":
+            return None
+        from autodev.nix.runner import Nix
+
+        try:
+            return Nix.find(self.settings, self.progress)
+        except UnavailableError as error:
+            self._do_without_nix(error)
+            return None
+
+    @cached_property
+    def packages(self) -> PackageSource:
+        return self._nixpkgs or catalog()
+
+    @cached_property
+    def _nixpkgs(self) -> Nixpkgs | None:
+        if not self.nix:
+            return None
+        from autodev.nix.probe import Nixpkgs
+
+        lock = self.project.file("flake.lock").text or None
+        return Nixpkgs(self.nix, self.settings.nixpkgs or catalog().release, self.settings.systems, lock)
+
+    @property
+    def target(self) -> Rung:
+        """The rung at which a flake is good enough to write."""
+        if not self.nix:
+            return Rung.UNCHECKED
+        if self.settings.run:
+            return Rung.RUNS
+        if self.settings.verify == "enter":
+            return Rung.ENTERS
+        return Rung.COMPLETE if self.settings.repair == "full" else Rung.EVALUATES
+
+    @cached_property
+    def plan(self) -> Plan:
+        return self.plan_with(())
+
+    def plan_with(self, extra: Iterable[Need]) -> Plan:
+        return self._resolve([*self.needs, *extra])
+
+    def consents(self, kind: str, name: str) -> bool:
+        """Whether an "unfree" or "insecure" package may be used. The user is asked once for each."""
+        if self.settings.allow_unfree if kind == "unfree" else self.settings.allow_insecure:
+            return True
+        if (kind, name) not in self._answers:
+            self._answers[kind, name] = self.progress.confirm(f"nixpkgs marks {name} as {kind}. Use it anyway?")
+        return self._answers[kind, name]
+
+    def by_rules(self) -> Candidate:
+        plan = self.plan
+        if not plan.shell.packages and not plan.choices:
+            raise nothing_found(self.project, plan)
+        try:
+            candidate = self.candidate(plan)
+        except UnavailableError as error:
+            self._do_without_nix(error)
+            candidate = Candidate(render(plan.shell), Verdict(Rung.UNCHECKED), "rules", plan)
+        self.plan = candidate.plan or plan
+        return candidate
+
+    def candidate(self, plan: Plan, author: str = "rules") -> Candidate:
+        """The plan as a checked flake. If Nix refuses it, the plan is made again from what Nix then tells."""
+        first = best = self._checked(plan, author)
+        if not self._nixpkgs or best.verdict.rung >= Rung.EVALUATES:
+            return best
+        # A package's own description does not show that a dependency is insecure or missing on some system.
+        confirmed: set[str] = set()
+        while new := {package.attr for package in plan.shell.packages} - confirmed:
+            self.progress.step("Evaluating each package on its own")
+            confirmed |= new
+            self._nixpkgs.confirm(new)
+            plan = self._resolve(plan.needs)
+        if render(plan.shell) != first.text:
+            best = self._checked(plan, author)
+        if best.verdict.rung < Rung.EVALUATES and render((plain := self._resolve(plan.needs, True)).shell) != best.text:
+            cause = next((problem.message.splitlines()[0] for problem in best.verdict.problems), "").rstrip(".")
+            plain.warnings.append(
+                f"The shell has nixpkgs' plain packages, since Nix refused the project's toolchain: {cause}."
+            )
+            best = max(best, self._checked(plain, author), key=lambda candidate: candidate.verdict.rung)
+        return best
+
+    def verify(
+        self,
+        text: str,
+        origin: Origin,
+        *,
+        plan: Plan | None = None,
+        files: Sequence[str] | None = None,
+        edits: Mapping[str, str] | None = None,
+        up_to: Rung | None = None,
+    ) -> Verdict:
+        plan = plan or self.plan
+        if not self.nix:
+            if origin is not Origin.RULES and self.unavailable:
+                raise self.unavailable
+            return Verdict(Rung.UNCHECKED)
+        from autodev.nix.ladder import Ladder
+
+        return Ladder(self.nix, self.project, self.settings, self.progress).climb(
+            text,
+            origin,
+            max(self.target, Rung.COMPLETE) if up_to is None else up_to,
+            plan.requirements,
+            plan.shell.files if files is None else files,
+            edits,
+        )
+
+    def _checked(self, plan: Plan, author: str) -> Candidate:
+        text = render(plan.shell)
+        return Candidate(text, self.verify(text, Origin.RULES, plan=plan), author, plan)
+
+    def _resolve(self, needs: list[Need], plain: bool = False) -> Plan:
+        try:
+            if self.nix:
+                self.progress.step("Asking nixpkgs")
+            return resolve(needs, self.settings, self.packages, self.consents, plain=plain)
+        except UnavailableError as error:
+            self._do_without_nix(error)
+            return resolve(needs, self.settings, self.packages, self.consents, plain=plain)
+
+    def _do_without_nix(self, error: UnavailableError) -> None:
+        """Carry on with the catalog, unless the user asked for a check."""
+        if self.settings.verify or self.settings.run:
+            raise error
+        self.unavailable = error
+        self.nix, self._nixpkgs, self.packages = None, None, catalog()
+
+
+def nothing_found(project: Project, plan: Plan) -> AutodevError:
+    unread = "".join(f" {warning}" for warning in [*project.warnings, *plan.warnings][:3])
+    return AutodevError(
+        f"No rule found anything to build or test in {project.root}.{unread} "
+        "Let a model look with --model MODEL, or name the packages with --with PACKAGE."
+    )

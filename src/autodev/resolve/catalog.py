@@ -1,0 +1,92 @@
+"""The bundled facts about nixpkgs. They suggest names, and stand in for Nix where it is absent.
+
+The file is gzipped text. Its first line is `autodev-catalog FORMAT RELEASE`. Each other line has the tab-separated
+attribute, pname, version, status letters, system letters, and what the package installs as ` cmd:gcc pc:zlib `.
+One search of that text answers a question, so no index has to be built at start-up.
+"""
+
+import re
+import zlib
+from collections.abc import Collection, Iterator, KeysView, Mapping
+from functools import cache, cached_property
+
+from autodev.needs import Naming
+from autodev.packages import PackageInfo
+from autodev.resolve import ranking
+from autodev.resolve.tables import DATA, table
+
+FORMAT = 1
+FILE = DATA / "catalog.tsv.gz"
+STATUS_LETTERS = {"unfree": "u", "insecure": "i", "broken": "b", "throws": "t"}
+SYSTEM_LETTERS = {"x86_64-linux": "x", "aarch64-linux": "a", "aarch64-darwin": "d"}
+
+
+class Catalog:
+    def __init__(self, text: str) -> None:
+        self._text = text
+        self.release = text[: text.index("\n")].split()[2]
+        self._providers: dict[tuple[Naming, str], list[str]] = {}
+
+    @cached_property
+    def _rows(self) -> dict[str, str]:
+        return {line[: line.index("\t")]: line for line in self._text.splitlines()[1:]}
+
+    @property
+    def attrs(self) -> KeysView[str]:
+        """Every attribute, the removed ones too."""
+        return self._rows.keys()
+
+    def removed(self, attr: str) -> bool:
+        return attr in self._rows and "t" in self._rows[attr].split("\t", 4)[3]
+
+    def info(self, attr: str) -> PackageInfo | None:
+        if attr not in self._rows or self.removed(attr):
+            return None
+        _, pname, version, status, letters, _ = self._rows[attr].split("\t")
+        systems = tuple(system for system, letter in SYSTEM_LETTERS.items() if letter in letters)
+        systems += ("x86_64-darwin",) if "d" in letters else ()
+        unfree, insecure = ((pname,) if letter in status else () for letter in "ui")
+        return PackageInfo(attr, pname, version, systems, unfree, insecure, "b" in status)
+
+    def lookup(self, attrs: Collection[str], patterns: Collection[str] = ()) -> Mapping[str, PackageInfo]:
+        names = list(attrs)
+        for pattern in patterns:
+            prefix, dot, name = pattern.rpartition(".")
+            names += re.findall(rf"\n({re.escape(prefix + dot)}(?:{name.replace('(', '(?:')}))\t", self._text)
+        return {name: info for name in names if (info := self.info(name))}
+
+    def commands(self, attr: str) -> tuple[str, ...]:
+        return tuple(re.findall(r" cmd:(\S+)", self._rows.get(attr, "")))
+
+    def links(self, attr: str) -> bool:
+        """Whether it installs anything to compile or link against."""
+        return any(f" {prefix}:" in self._rows.get(attr, "") for prefix in ("pc", "lib", "cmake", "h"))
+
+    def is_library(self, attr: str) -> bool:
+        """Whether that is what it is for. Many libraries also install a helper program, but not one of their name."""
+        own = attr.rpartition(".")[2].lower()
+        named = any(own.startswith(command.lower()) for command in self.commands(attr))
+        return self.links(attr) and not named and (" pc:" in self._rows[attr] or not self.commands(attr))
+
+    def providers(self, naming: Naming, name: str) -> list[str]:
+        """The attributes that install this command, module, library or header. The canonical one is first."""
+        if (naming, name) not in self._providers:
+            key = name.lower() if naming is Naming.CMAKE else name
+            found = [
+                (info, self._rows[attr].count(" ")) for attr in self._having(naming, key) if (info := self.info(attr))
+            ]
+            ranked = [info.attr for info, size in sorted(found, key=lambda each: ranking.rank(name, *each))]
+            preferred = table("preferred").get(naming.value, {}).get(key, "").split()
+            self._providers[naming, name] = list(dict.fromkeys(preferred + ranked))
+        return list(self._providers[naming, name])
+
+    def _having(self, naming: Naming, name: str) -> Iterator[str]:
+        at = 0
+        while name.isprintable() and " " not in name and (at := self._text.find(f" {naming}:{name} ", at + 1)) > 0:
+            start = self._text.rfind("\n", 0, at) + 1
+            yield self._text[start : self._text.index("\t", start)]
+
+
+@cache
+def catalog() -> Catalog:
+    return Catalog(zlib.decompress(FILE.read_bytes(), wbits=31).decode())

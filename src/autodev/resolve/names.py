@@ -1,0 +1,101 @@
+"""From a name, in whichever vocabulary, to the attributes that it may mean."""
+
+import difflib
+import re
+from functools import cache
+
+from autodev.needs import Evidence, Naming, Need
+from autodev.resolve import distro, families, ranking
+from autodev.resolve.catalog import catalog
+from autodev.resolve.tables import table
+from autodev.versions import Constraint
+
+ATTRIBUTE = re.compile(r"\w[\w+'-]*(\.\w[\w+'-]*){0,4}", re.ASCII)
+MAX_CANDIDATES = 3
+
+
+def candidates(need: Need) -> list[str]:
+    """Best first. The user's nixpkgs has the last word, so a name that the catalog lacks is still worth trying."""
+    name, facts = need.name, catalog()
+    if need.naming in distro.DISTROS:
+        return [attr for each in distro.translate(need) for attr in candidates(each)]
+    if need.naming is Naming.SERVICE:
+        service = table("features")["service"].get(name)
+        return candidates(Need(Naming.COMMAND, service["command"], need.evidence)) if service else []
+    if need.naming is Naming.COMMAND and (family := families.of_command(name)):
+        return [family.default]
+    if need.naming is Naming.NIX:
+        name = name.removeprefix("pkgs.")
+        meant = everyday(name)
+        exact = [name] if ATTRIBUTE.fullmatch(name) and not facts.info(name) else []
+        return exact + (meant if len(meant) == 1 else [])
+    found = facts.providers(need.naming, name)
+    if need.naming is Naming.HEADER and not found:
+        found = facts.providers(need.naming, name.partition("/")[0])
+    if need.naming in (Naming.CMAKE, Naming.PKG_CONFIG) and not found:
+        found = _same_library(name)
+    unindexed = facts.info(name) and not facts.commands(name) and not facts.links(name)
+    if need.naming is Naming.COMMAND and unindexed and name not in table("preferred")["cmd"]:
+        found.insert(0, name)
+    return found[:MAX_CANDIDATES]
+
+
+def _same_library(name: str) -> list[str]:
+    """A project's own FindFoo.cmake looks for what others call foo or libfoo."""
+    facts, plain = catalog(), name.lower().removeprefix("lib")
+    for spelling in (name, plain, f"lib{plain}"):
+        if found := facts.providers(Naming.PKG_CONFIG, spelling):
+            return found
+        if facts.info(spelling) and facts.links(spelling):
+            return [spelling]
+    found = facts.providers(Naming.LINK, plain)
+    return [attr for attr in found if (info := facts.info(attr)) and ranking.kinship(plain, info) < 3]
+
+
+def everyday(word: str) -> list[str]:
+    """What someone means by `postgres`, `Node` or `rg`. One attribute when that is clear."""
+    facts, lower = catalog(), word.lower()
+    if known := table("preferred")["everyday"].get(lower):
+        return [known]
+    if family := families.of_command(lower):
+        return [family.default]
+    preferred = table("preferred")["cmd"].get(word)
+    if preferred or facts.info(word):
+        return [preferred or word]
+    if same := _by_lower_case().get(lower.replace("_", "-")):
+        return [same]
+    for naming in (Naming.COMMAND, Naming.PKG_CONFIG):
+        infos = [info for attr in facts.providers(naming, word) if (info := facts.info(attr))]
+        if infos and (ranking.kinship(word, infos[0]) < 3 or len({ranking.stem(info.pname) for info in infos}) == 1):
+            return [infos[0].attr]
+        if infos:
+            return list({info.pname: info.attr for info in reversed(infos)}.values())[::-1][:8]
+    if word.endswith(("-dev", "-devel")):
+        return candidates(Need(Naming.APT, word, Evidence("", None, "")))[:1]
+    return []
+
+
+def similar(name: str, limit: int = 5) -> list[str]:
+    """Real attributes for a misspelt or invented one, such as `nodjs` or `scala340`."""
+    last = name.rpartition(".")[2][:80]
+    bare = re.sub(r"[-_.]?v?\d[\d_.]*$", "", last)
+    found = [attr for word in (last, bare) if word for attr in everyday(word)]
+    known, wanted = _by_lower_case(), last.lower().replace("_", "-")
+    near = [each for each in known if abs(len(each) - len(wanted)) < 4 and set(each[:2]) & set(wanted[:2])]
+    found += [known[each] for each in difflib.get_close_matches(wanted, near, limit, 0.75)]
+    return [attr for attr in dict.fromkeys(found) if attr != name][:limit]
+
+
+def request(text: str, evidence: Evidence) -> Need:
+    """`node@22`, `python@>=3.12` or `ffmpeg`, as a user writes it."""
+    from autodev.detect import ranges
+
+    name, _, version = text.strip().partition("@")
+    return Need(Naming.NIX, name, evidence, (ranges.npm(version) or Constraint.pinned(version)) if version else None)
+
+
+@cache
+def _by_lower_case() -> dict[str, str]:
+    facts = catalog()
+    usable = (attr for attr in facts.attrs if "." not in attr and not facts.removed(attr))
+    return {attr.lower().replace("_", "-"): attr for attr in usable}

@@ -1,0 +1,22 @@
+"""What a toolchain takes beyond its attribute: overrides, wrappers, variables. Each recipe changes a `Draft`."""
+
+from autodev.resolve.draft import Draft
+from autodev.resolve.recipes import bundles, environment, loader, runtimes, rust
+from autodev.resolve.recipes.runtimes import launcher
+from autodev.resolve.wants import Wants
+
+__all__ = ["apply", "attrs_for", "launcher"]
+
+
+def attrs_for(wants: Wants) -> list[str]:
+    """The further attributes that recipes will ask about, so that one evaluation can answer everything."""
+    return [attr for module in (bundles, environment, runtimes, rust) for attr in module.attrs_for(wants)]
+
+
+def apply(draft: Draft, *, plain: bool) -> None:
+    rust.toolchain(draft, overlay=not plain)
+    if not plain:
+        for recipe in (*runtimes.RECIPES, *bundles.RECIPES, loader.wrap):
+            recipe(draft)
+    for recipe in environment.RECIPES:
+        recipe(draft)

@@ -1,0 +1,99 @@
+"""Which version of a tool the project wants, and which of nixpkgs' comes closest."""
+
+import re
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field
+
+from autodev.needs import Need, Weight
+from autodev.packages import PackageInfo
+from autodev.resolve.families import Family
+from autodev.resolve.wants import Want
+from autodev.versions import Constraint, following, parse_version, show_version
+
+PRERELEASE = re.compile(r"\d[-.]?(?:a\d|b\d|alpha|beta|rc|pre|dev)", re.IGNORECASE)
+
+
+@dataclass
+class Wanted:
+    """`firm` comes from manifests and pin files. `hints` are alternatives to each other, like a CI matrix."""
+
+    firm: Constraint | None = None
+    source: Need | None = None  # the need that `firm` owes most to
+    hints: list[Constraint] = field(default_factory=list)
+    conflicts: list[str] = field(default_factory=list)
+
+    @property
+    def constraints(self) -> list[Constraint]:
+        return [*filter(None, [self.firm]), *self.hints]
+
+
+def settle(want: Want) -> Wanted:
+    """Where sources conflict, the weightier one wins."""
+    wanted, family = Wanted(), want.family
+    stale: list[str] = []
+    for need in sorted(want.needs, key=lambda need: (-need.evidence.weight, not need.required)):
+        if not need.version or need.name in family.brings:
+            continue
+        version = family.widened(need.version)
+        met = wanted.firm.both(version) if wanted.firm else version
+        # A library's module may be numbered differently from its package, so its version only guides the choice.
+        soft = need.evidence.weight is Weight.HINT or need.kind == "library"
+        if not met and wanted.source and wanted.firm:
+            conflict = (
+                f"{_says(wanted.source)}, but {_says(need)}. "
+                f"The shell follows {wanted.source.evidence.file or 'your request'}; make them agree."
+            )
+            (stale if soft else wanted.conflicts).append(conflict)
+        elif met and soft:
+            wanted.hints.append(met)
+        elif met:
+            if not wanted.firm or (met.spans == version.spans != wanted.firm.spans):
+                wanted.source = need
+            wanted.firm = met
+    wanted.conflicts += [] if wanted.hints else stale[:1]
+    return wanted
+
+
+def _says(need: Need) -> str:
+    assert need.version
+    return f"{need.evidence.place or 'your request'} asks for {need.name} {need.version.text}"
+
+
+def names_a_line(constraint: Constraint, family: Family, version: str) -> bool:
+    """Whether the next release line is ruled out, so that the flake should name this one rather than the default."""
+    parsed = parse_version(version)
+    return bool(parsed) and not constraint.allows(show_version(following(parsed[: family.width(parsed)])))
+
+
+def best(
+    wanted: Wanted, family: Family, offered: Sequence[PackageInfo], permitted: Callable[[PackageInfo], bool]
+) -> PackageInfo | None:
+    """A package that meets `wanted.firm` if one may be used, else the nearest that needs no consent."""
+    default = next((info for info in offered if info.attr == family.default), None)
+    ranked = sorted(offered, key=lambda info: _rank(info, default))
+    fitting = [info for info in ranked if not wanted.firm or wanted.firm.allows(info.version)]
+    plain = [info for info in fitting if not _restricted(info) and not PRERELEASE.search(info.version)]
+    hinted = [info for info in plain if any(hint.allows(info.version) for hint in wanted.hints)]
+    chosen = next(iter(hinted + plain), None) or next(filter(permitted, fitting[:2]), None)
+    if chosen and chosen is default and wanted.firm and names_a_line(wanted.firm, family, chosen.version):
+        return next((info for info in fitting if info is not default and info.version == chosen.version), chosen)
+    if chosen or not wanted.firm:
+        return chosen
+    others = [info for info in ranked if not _restricted(info) and not PRERELEASE.search(info.version)]
+    others = others or [info for info in ranked[:1] if permitted(info)]
+    above = [info for info in others if parse_version(info.version) >= wanted.firm.spans[0].low]
+    if above:
+        return min(above, key=lambda info: parse_version(info.version))
+    return max(others, key=lambda info: parse_version(info.version), default=None)
+
+
+def _restricted(info: PackageInfo) -> bool:
+    return bool(info.unfree or info.insecure)
+
+
+def _rank(info: PackageInfo, default: PackageInfo | None) -> tuple[object, ...]:
+    """The default, then the versions nearest to it, each under its plainest name."""
+    version, usual = parse_version(info.version), parse_version(default.version if default else "")
+    distance = (0, version) if usual and version >= usual else (1, tuple(-number for number in version))
+    spelt = "".join(map(str, version)).startswith("".join(re.findall(r"\d", info.attr)))
+    return (_restricted(info), info is not default, distance, not spelt, len(info.attr), info.attr)

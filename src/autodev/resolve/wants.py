@@ -1,0 +1,149 @@
+"""From needs in any vocabulary to groups of needs that one package can meet."""
+
+import re
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, field, replace
+from functools import cache
+
+from autodev.needs import Naming, Need, Weight, from_specs
+from autodev.resolve import distro, families, names
+from autodev.resolve.catalog import catalog
+from autodev.resolve.families import Family
+from autodev.resolve.tables import table, words
+from autodev.versions import Constraint, parse_version, show_version
+
+WITH_MKSHELL = "comes with mkShell"
+
+
+@dataclass
+class Want:
+    """Everything that asks for one package. `attrs` are the ones that may meet it, best first."""
+
+    family: Family
+    attrs: list[str]
+    needs: list[Need] = field(default_factory=list)
+
+    @property
+    def required(self) -> list[Need]:
+        return [need for need in self.needs if need.required]
+
+    def values(self, key: str) -> list[str]:
+        return list(dict.fromkeys(value for need in self.required for value in need.values(key)))
+
+
+@dataclass
+class Reading:
+    """What one need came to: the keys of its wants, or a remark on why it takes no package. Neither, if unknown."""
+
+    need: Need
+    keys: list[str] = field(default_factory=list)
+    remark: str = ""
+
+
+class Wants:
+    def __init__(self, needs: Iterable[Need]) -> None:
+        self.by_key: dict[str, Want] = {}
+        self.readings: list[Reading] = []
+        self.features: dict[str, Need] = {}
+        self.services: dict[str, Need] = {}
+        for need in needs:
+            self.add(need)
+
+    def add(self, need: Need) -> None:
+        reading = Reading(need)
+        self.readings.append(reading)
+        for part in self._parts(reading, need):
+            if remark := _ambient(part):
+                reading.remark = remark
+            elif attrs := names.candidates(part):
+                reading.keys.append(self._join(part, attrs))
+
+    def add_implied(self, without: set[str]) -> None:
+        """The tools that the required ones cannot work without."""
+        for key, want in list(self.by_key.items()):
+            for need in want.required if key not in without else ():
+                linked = need.kind == "library" and not need.loaded_by
+                specs = "cmd:pkg-config" if linked else table("features")["implies"].get(need.name, "")
+                why = f"needs {need.name}, which pkg-config finds" if linked else f"uses {need.name}, which needs it"
+                for implied in from_specs(specs, replace(need.evidence, why=why)):
+                    known = self.by_key.get(names.candidates(implied)[0])
+                    if not known or not any(each.platform is None for each in known.required):
+                        self.add(implied)
+
+    def _parts(self, reading: Reading, need: Need) -> Iterator[Need]:
+        tables = table("features")
+        if distro.is_noise(need):
+            reading.remark = "is part of the base system"
+        elif need.naming in distro.DISTROS:
+            for each in distro.translate(need):
+                yield from self._parts(reading, each)
+        elif need.naming is Naming.FEATURE:
+            if (feature := tables["feature"].get(need.name)) is not None:
+                reading.remark = "is set up in the shell"
+                if need.required:
+                    self.features.setdefault(need.name, need)
+                options = (("library", ""),) if feature.get("library") else ()
+                found = from_specs(feature.get("needs", ""), need.evidence, required=need.required)
+                yield from (replace(each, version=need.version, options=options) for each in found)
+        elif need.naming is Naming.SERVICE and need.name in tables["service"]:
+            if need.required:
+                self.services.setdefault(need.name, need)
+            yield replace(need, naming=Naming.COMMAND, name=tables["service"][need.name]["command"])
+        elif need.naming is Naming.COMMAND and need.name in tables["python_commands"]:
+            options = (("package", tables["python_commands"][need.name]),)
+            yield replace(need, name="python3", version=None, options=options)
+        elif need.naming is Naming.COMMAND and (match := re.fullmatch(r"(python|lua)(\d\.\d+)", need.name)):
+            yield replace(need, name=match[1], version=Constraint.pinned(match[2]))
+        else:
+            yield need
+
+    def _join(self, need: Need, attrs: list[str]) -> str:
+        family = families.of_attr(attrs[0])
+        if family and attrs[0] != family.default and need.naming is Naming.NIX and not need.version:
+            need = replace(need, version=_version_in(attrs[0], family))
+        key = family.default if family else attrs[0]
+        want = self.by_key.setdefault(key, Want(family or families.alone(key), [key] if family else attrs))
+        want.needs.append(need)
+        if need.required and not family:
+            want.attrs = [attr for attr in want.attrs if attr in attrs]
+        if need.required and need.naming in (Naming.COMMAND, Naming.NIX):
+            for name, service in table("features")["service"].items():
+                asked = need.name == service["command"] or need.evidence.weight is Weight.USER
+                if asked and names.everyday(service["command"]) == [key]:
+                    self.services.setdefault(name, need)
+        return key
+
+
+def _version_in(attr: str, family: Family) -> Constraint | None:
+    """`nodejs_22` and `python310` name a release line, whether or not nixpkgs still has it."""
+    if info := catalog().info(attr):
+        version = parse_version(info.version)
+        return Constraint.pinned(show_version(version[: family.width(version)]))
+    numbers = re.findall(r"\d+", attr)
+    if family.line == 2 and len(numbers) == 1:
+        numbers = [numbers[0][0], numbers[0][1:]]
+    return Constraint.pinned(".".join(filter(None, numbers)))
+
+
+def _ambient(need: Need) -> str:
+    """Why the need takes no package, if so. What the user asks for always does."""
+    if need.evidence.weight is Weight.USER:
+        return ""
+    if need.naming in (Naming.LINK, Naming.CMAKE, Naming.PKG_CONFIG):
+        return WITH_MKSHELL if need.name.lower() in words("ambient", "libc") else ""
+    if need.naming in (Naming.COMMAND, Naming.NIX):
+        if need.name in words("ambient", "host"):
+            return "belongs to the host"
+        pinned = need.version and need.version.pin and need.evidence.weight > Weight.HINT
+        if need.name in ("gcc", "g++") and not pinned:
+            return WITH_MKSHELL
+        if need.naming is Naming.COMMAND and need.name in _stdenv_commands():
+            return WITH_MKSHELL
+        if need.name in words("ambient", "stdenv_packages") and not catalog().links(need.name):
+            return WITH_MKSHELL
+    return ""
+
+
+@cache
+def _stdenv_commands() -> frozenset[str]:
+    return words("ambient", "stdenv").union(*map(catalog().commands, words("ambient", "stdenv_packages")))
