@@ -1,12 +1,14 @@
 """Nix's structured log, as one line of progress and as the text of any error."""
 
 import json
+from collections import deque
 
 from autodev.nix.diagnosis import printable
 from autodev.progress import Progress
 
-# Nix's numbers for kinds of activity, and for the result that reports progress.
-_TRANSFER, _COPIES, _BUILDS, _PROGRESS = 101, 103, 104, 105
+# Nix's numbers for kinds of activity, and for kinds of result.
+_TRANSFER, _COPIES, _BUILDS = 101, 103, 104
+_BUILDER_LINE, _PROGRESS = 101, 105
 
 
 class BuildLog:
@@ -14,7 +16,8 @@ class BuildLog:
 
     def __init__(self, progress: Progress) -> None:
         self.progress = progress
-        self.messages: list[str] = []
+        self.errors: list[str] = []
+        self.output: deque[str] = deque(maxlen=200)  # what builders printed last
         self._kinds: dict[int, int] = {}
         self._counts: dict[int, dict[int, tuple[int, int]]] = {_TRANSFER: {}, _COPIES: {}, _BUILDS: {}}
         self._said = ""
@@ -22,14 +25,16 @@ class BuildLog:
     def hear(self, line: str) -> None:
         try:
             event = json.loads(line.removeprefix("@nix "))
-            if event["action"] == "msg":
-                self.messages.append(printable(event["msg"]))
+            if event["action"] == "msg" and event["level"] == 0:
+                self.errors.append(printable(event["msg"]))
             elif event["action"] == "start":
                 self._kinds[event["id"]] = event["type"]
             elif event["action"] == "result" and event["type"] == _PROGRESS:
                 self._count(event["id"], *event["fields"][:2])
+            elif event["action"] == "result" and event["type"] == _BUILDER_LINE:
+                self.output.append(str(event["fields"][0]))
         except (ValueError, LookupError, TypeError):
-            self.messages.append(printable(line))
+            self.errors.append(printable(line))
 
     def _count(self, activity: int, done: int, expected: int) -> None:
         if (kind := self._kinds.get(activity, 0)) not in self._counts:

@@ -25,8 +25,8 @@ TAIL_CHARACTERS = 8000
 # Through these the host's compilers and libraries would reach into the shell.
 HOST_VARIABLES = frozenset(
     """BASH_ENV CC CXX CLASSPATH CMAKE_PREFIX_PATH CPATH C_INCLUDE_PATH CPLUS_INCLUDE_PATH DOTNET_ROOT GEM_HOME GEM_PATH
-    GOROOT JAVA_HOME LIBRARY_PATH NIX_CFLAGS_COMPILE NIX_LDFLAGS NODE_PATH PERL5LIB PKG_CONFIG_PATH PYTHONHOME PYTHONPATH
-    RUSTC VIRTUAL_ENV""".split()  # noqa: SIM905
+    GOROOT JAVA_HOME LIBRARY_PATH NIX_CFLAGS_COMPILE NIX_LDFLAGS NODE_PATH PERL5LIB PKG_CONFIG_PATH PYTHONHOME
+    PYTHONPATH RUSTC VIRTUAL_ENV""".split()  # noqa: SIM905
 )
 SYSTEM_PATH = "/usr/local/sbin:/usr/local/bin:/usr/sbin:/usr/bin:/sbin:/bin:/opt/homebrew/bin"
 _MARK = "autodev-step"
@@ -107,11 +107,12 @@ class Session:
         done = self.nix.start(args, self.flake.folder, BUILD_SECONDS, on_stderr=log.hear)
         if not done.status:
             return None
-        said = "\n".join(log.messages)
+        said = "\n".join(log.errors)
         diagnosis.raise_outage(done.status, said)
         message = diagnosis.cause_of(said)
         name = re.search(r"'([^'/]+?)(?:-\d[^']*)?\.drv'", message)
-        return Problem(Cause.BUILD, f"The shell does not build: {message}", name[1] if name else "", output=_tail(said))
+        output = _tail("\n".join(log.output) or said)
+        return Problem(Cause.BUILD, f"The shell does not build: {message}", name[1] if name else "", output=output)
 
     def _develop(self, script: str, results: Path, seconds: float) -> str:
         (results / "script").write_bytes(syntax.encode(_PRELUDE + script))
