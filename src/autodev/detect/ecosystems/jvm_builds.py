@@ -1,0 +1,153 @@
+"""Maven and Gradle builds: their wrappers, and the JDKs that they ask for and can run on."""
+
+import re
+from collections.abc import Iterator
+from typing import TYPE_CHECKING
+
+from autodev.detect import ranges
+from autodev.detect.base import table, tool
+from autodev.detect.dependencies import constraint, upwards
+from autodev.detect.scope import own
+from autodev.needs import Need, Weight
+from autodev.project.view import File
+from autodev.versions import Constraint, Span, parse_version
+
+if TYPE_CHECKING:
+    from xml.etree.ElementTree import Element
+
+LEVELS = ("maven.compiler.release", "maven.compiler.source", "maven.compiler.target", "java.version", "jdk.version")
+GRADLE_JAVA = re.compile(
+    r"""( JavaLanguageVersion\.of\( | jvmToolchain\(
+        | (?:(?:source|target)Compatibility | options\.release | jvmTarget) (?:\ *= | \.set\( | \ )
+        ) (.{1,200})""",
+    re.VERBOSE,
+)
+# The first JDK whose compiler refuses each old language level.
+DROPPED = {5: 9, 6: 12, 7: 20}
+
+
+def modern(text: str) -> str:
+    """Java 1.8 is Java 8, and updates are not chosen between."""
+    return re.sub(r"(?<![\d.])(?:1[._](?=[5-9]))?(\d+)(?:[._u-]\d+)*", r"\1", text)
+
+
+def without_comments(file: File) -> str:
+    """The text with its lines in place."""
+    return re.sub(r"(?m)^[ \t]*(?://|/?\*|;).*", "", file.text)
+
+
+def jdk_for(name: str, version: str) -> Constraint | None:
+    """The JDKs that this version of Gradle, sbt or Scala runs on."""
+    rows = table("jvm")["runs-on"][name]
+    reached = [first for first in rows if parse_version(first) <= parse_version(version)]
+    return ranges.comparisons(rows[max(reached, key=parse_version)]) if reached else None
+
+
+def language_level(file: File, text: str, at: str | int) -> Iterator[Need]:
+    if version := parse_version(modern(text)):
+        ceiling = (DROPPED[version[0]],) if version[0] in DROPPED else ()
+        shown = f">={version[0]}, <{ceiling[0]}" if ceiling else f">={version[0]}"
+        yield tool(
+            "java", file.cite(f"compiles for Java {version[0]}", at), Constraint((Span(version, ceiling),), shown)
+        )
+
+
+def _properties(file: File) -> dict[str, str]:
+    roots = (root for other in upwards(file, "pom.xml") if (root := other.xml()) is not None)
+    listed = [(item.tag, (item.text or "").strip()) for root in roots for item in root.findall("properties/*")]
+    return dict(reversed(listed))
+
+
+def maven(file: File) -> Iterator[Need]:
+    wrapper = next(upwards(file, "mvnw"), None)
+    wrapped = wrapper is not None and bool(wrapper.beside(".mvn/wrapper/maven-wrapper.properties"))
+    yield tool("java", file.cite("is a Maven build"))
+    yield tool("mvn", file.cite("is a Maven build"), required=not wrapped)
+    root = file.xml()
+    if root is None:
+        return
+    properties = _properties(file)
+
+    def value(element: "Element") -> str:
+        text = (element.text or "").strip()
+        for _ in range(4):
+            text = re.sub(r"\$\{([\w.-]+)\}", lambda name: properties.get(name[1], name[0]), text[:200])
+        return "" if "${" in text else text
+
+    # Profiles are left out: they are for releases, or are chosen by the JDK in use.
+    for element in root.findall("build//requireJavaVersion/version"):
+        if version := constraint(file, "Java", modern(value(element)), ranges.intervals):
+            yield tool("java", file.cite(f"enforces Java {version.text}", "<requireJavaVersion"), version)
+    for element in root.findall("build//requireMavenVersion/version") + root.findall("prerequisites/maven"):
+        if not wrapped and (version := constraint(file, "Maven", value(element), ranges.intervals)):
+            yield tool("mvn", file.cite(f"enforces Maven {version.text}", "<requireMavenVersion"), version)
+    for element in root.findall("build//toolchains/jdk/version") + root.findall("build//jdkToolchain/version"):
+        if version := constraint(file, "Java", modern(value(element)), Constraint.pinned, ranges.intervals):
+            yield tool("java", file.cite(f"asks for a Java {version.text} toolchain", "oolchain"), version)
+    levels = [element for element in root.findall("properties/*") if element.tag in LEVELS]
+    for plugin in root.iterfind("build//plugin[artifactId='maven-compiler-plugin']"):
+        levels += [element for element in plugin.iter() if element.tag in ("release", "source", "target")]
+    for element in levels:
+        yield from language_level(file, value(element), f"<{element.tag}>")
+
+
+def _gradle_names(top: File) -> dict[str, str]:
+    """Values that build scripts can name: properties, and the version catalog's versions."""
+    names = dict(re.findall(r"(?m)^([\w.-]+) *= *(\S+)", top.beside("gradle.properties").text))
+    names |= {
+        name: spec.text for name, spec in top.beside("gradle/libs.versions.toml").toml()["versions"].entries.items()
+    }
+    return {re.sub(r"[\W_]", "", name).lower(): text for name, text in names.items()}
+
+
+def _gradle_number(expression: str, text: str, names: dict[str, str], depth: int = 0) -> str:
+    """The Java version in `21`, `JavaVersion.VERSION_1_8`, `javaVersion` or `libs.versions.jdk.get()`."""
+    if literal := re.search(r"""(?:VERSION_|JVM_|^|[\s("'])(\d[\d._]*)""", expression):
+        return modern(literal[1])
+    plain = re.sub(r"libs\.versions\.|\.get\(.*|\.to[A-Z].*|project\.|rootProject\.", "", expression)
+    for name in re.findall(r"[A-Za-z][\w.-]*", plain)[:5]:
+        if known := names.get(re.sub(r"[\W_]", "", name).lower()):
+            return modern(known)
+        if depth < 2 and (assigned := re.search(rf"\b{re.escape(name)}(?:: \w+)? *= *(.+)", text)):
+            return _gradle_number(assigned[1][:200], text, names, depth + 1)
+    return ""
+
+
+def gradle_scripts(top: File) -> list[File]:
+    prefix = f"{top.folder}/" if top.folder else ""
+    return [file for file in own(top.project, "*.gradle", "*.gradle.kts") if file.path.startswith(prefix)][:300]
+
+
+def gradle(top: File) -> Iterator[Need]:
+    yield tool("java", top.cite("is a Gradle build"))
+    wrapper = top.beside("gradle/wrapper/gradle-wrapper.properties")
+    match = re.search(r"gradle-(\d+(?:\.\d+)*)", wrapper.text)
+    wrapped = bool(match and top.beside("gradlew") and wrapper.beside("gradle-wrapper.jar"))
+    if match and (runs_on := jdk_for("gradle", match[1])):
+        why = f"uses Gradle {match[1]}, which runs on Java {runs_on.text}"
+        yield tool("java", wrapper.cite(why, match, Weight.PIN_FILE), runs_on)
+    if match:
+        major = Constraint.pinned(match[1].partition(".")[0])
+        yield tool("gradle", wrapper.cite(f"uses Gradle {match[1]}", match), major, required=not wrapped)
+    else:
+        yield tool("gradle", top.cite("is a Gradle build with no wrapper"))
+    daemon = top.beside("gradle/gradle-daemon-jvm.properties")
+    if match := re.search(r"^toolchainVersion *= *(\d+)", daemon.text, re.MULTILINE):
+        yield tool(
+            "java", daemon.cite(f"runs Gradle on Java {match[1]}", match, Weight.PIN_FILE), Constraint.pinned(match[1])
+        )
+    names = _gradle_names(top)
+    toolchains: list[Need] = []
+    for file in gradle_scripts(top):
+        text = without_comments(file)
+        for match in GRADLE_JAVA.finditer(text):
+            number, line = _gradle_number(match[2], text, names), text.count("\n", 0, match.start()) + 1
+            if not (number.isascii() and number.isdigit() and len(number) < 3 and int(number) >= 5):
+                continue
+            if match[1].startswith(("Java", "jvmToolchain")):
+                evidence = file.cite(f"asks for a Java {number} toolchain", line)
+                toolchains.append(tool("java", evidence, Constraint.pinned(number)))
+            else:
+                yield from language_level(file, number, line)
+    # Gradle wants exactly the toolchain's version. Of several, the newest can at least compile for the others.
+    yield from sorted(toolchains, key=lambda need: need.version.pin if need.version else ())[-1:]
