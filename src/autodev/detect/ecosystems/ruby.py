@@ -1,0 +1,135 @@
+"""Ruby: the interpreter, Bundler, and what gems compile against, load or call."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import replace
+
+from autodev.detect import ranges
+from autodev.detect.base import Ecosystem, table, tool
+from autodev.detect.dependencies import (
+    constraint,
+    first_line,
+    implied,
+    is_side,
+    mainly,
+    model_server,
+    pin_weight,
+    reachable,
+    sources,
+    supplied,
+)
+from autodev.detect.scope import own
+from autodev.needs import Finding, Naming, Need, Weight
+from autodev.project.view import File, Project
+from autodev.versions import Constraint
+
+LOCKS = {"Gemfile": "Gemfile.lock", "gems.rb": "gems.locked"}
+STRING = r"""["']([^"'\n]*)["']"""
+
+ECOSYSTEMS = (
+    Ecosystem("Ruby", (*LOCKS, "Gemfile.lock", "*.gemspec", ".ruby-version", "extconf.rb"), ("ruby", "bundle")),
+)
+
+
+def detect(project: Project) -> Iterator[Finding]:
+    files = own(project, *LOCKS, "*.gemspec")[:100]
+    central = mainly(project, "rb")
+    any_main = False
+    for file in files:
+        gems = list(_gems(file))
+        chores = bool(gems) and all(re.match(table("ruby")["chores"], name) for name, _, _ in gems)
+        main = (central and not file.folder) or not (is_side(file) or chores)
+        any_main = any_main or main
+        for finding in (*_interpreter(file), *_packages(file, gems)):
+            yield finding if main or not isinstance(finding, Need) else replace(finding, required=False, version=None)
+    if central and not files:
+        yield tool("ruby", project.file(sources(project, "rb")[0]).cite("is Ruby source"))
+    for file in own(project, ".ruby-version"):
+        text = first_line(file)
+        if version := Constraint.pinned(text.removeprefix("ruby-")):
+            if not is_side(file):
+                evidence = file.cite(f"pins Ruby {version.text}", 1, pin_weight(file))
+                yield tool("ruby", evidence, version, required=any_main or central)
+        elif text.startswith(("jruby", "truffleruby")):
+            yield tool(text.partition("-")[0], file.cite(f"pins {text[:40]}"), required=not file.folder)
+        elif text not in ("", "system", "ruby"):
+            file.warn(f"names {text[:60]!r}, which is not a Ruby version. It is ignored", 1)
+    for file in own(project, "extconf.rb") if any_main else ():
+        yield from _extension(file)
+
+
+def _interpreter(file: File) -> Iterator[Need]:
+    line = r"^[ \t]*ruby[ (]+([\"'].*)" if file.name in LOCKS else r"^[^#\n]*required_ruby_version *=(.*)"
+    if match := re.search(line, file.text, re.MULTILINE):
+        # Keywords such as `engine:` follow the requirements.
+        parts = re.findall(STRING, re.split(r"#|\w+: |:\w+ *=>", match[1])[0]) if "#{" not in match[1] else []
+        if version := constraint(file, "Ruby", ", ".join(parts), ranges.comparisons):
+            yield tool("ruby", file.cite(f"requires Ruby {version.text}", match), version)
+    yield tool("ruby", file.cite("describes a Ruby project"))
+    if file.name in LOCKS:
+        yield tool("bundle", file.cite("is installed by Bundler"))
+        lock = file.beside(LOCKS[file.name])
+        if match := re.search(r"^RUBY VERSION\n +ruby (\d+\.\d+)", lock.text, re.MULTILINE):
+            yield tool(
+                "ruby", lock.cite(f"was locked with Ruby {match[1]}", match, Weight.HINT), Constraint.floor(match[1])
+            )
+
+
+def _installed(options: str) -> bool:
+    """Whether a plain `bundle install` on the standard Ruby installs a gem or block with these options."""
+    if re.search(r"optional(?::| *=>) *true|\bENV\b|install_if", options):
+        return False
+    platforms = re.search(r"platforms?\b(.*)", options)
+    return not platforms or re.search(r"\b(?:mri|ruby)", platforms[1]) is not None
+
+
+def _gems(file: File) -> Iterator[tuple[str, int, bool]]:
+    """Each gem's name and line, and whether it is installed by default."""
+    blocks: list[bool] = []
+    for number, raw in enumerate(file.text.splitlines(), 1):
+        line = raw.partition("#")[0].strip()[:500]
+        if match := re.match(r"(?:gem|\w+\.add_\w*dependency)[ (]+(?:[\"']|%q<)([\w.-]+)(.*)", line):
+            yield match[1], number, all(blocks) and _installed(match[2])
+        elif re.search(r"\bdo(?: *\|.*\|)?$|^(?:if|unless|case|begin|def)\b", line):
+            blocks.append(_installed(line))
+        elif blocks and line == "else":
+            blocks[-1] = True
+        elif blocks and line == "end":
+            blocks.pop()
+
+
+def _locked(lock: File) -> tuple[dict[str, list[str]], set[str]]:
+    """Each gem's dependencies, and the gems that come compiled for Linux."""
+    entries = re.findall(r"^    ([\w.-]+) \((.*)\)\n((?:      .*\n)*)", lock.text, re.MULTILINE)
+    graph = {name: re.findall(r"^ +([\w.-]+)", below, re.MULTILINE) for name, _, below in entries}
+    return graph, {name for name, version, _ in entries if "-linux" in version}
+
+
+def _packages(file: File, gems: list[tuple[str, int, bool]]) -> Iterator[Finding]:
+    known = table("ruby")
+    lock = file.beside(LOCKS.get(file.name, "Gemfile.lock"))
+    graph, compiled = _locked(lock)
+    graph = graph or {name: below.split() for name, below in known["brings"].items()}
+    lines = {name: number for name, number, _ in gems}
+    wanted = reachable(graph, (name for name, _, installed in gems if installed))
+    for name, through in (reachable(graph, lines) | wanted).items():
+        specs = [known["gems"].get(name, ""), "" if name in compiled else known["compiled"].get(name, "")]
+        specs.append(known["clients"].get(name, "") if name == through else "")
+        if any(specs):
+            why = f"depends on {name}" if name == through else f"depends on {through}, which brings in {name}"
+            yield from implied(file, " ".join(specs), file.cite(why, lines[through]), required=name in wanted)
+    yield from model_server(file, lines)
+    yield from supplied(file, wanted, known["commands"])
+
+
+def _extension(file: File) -> Iterator[Need]:
+    if "rb_sys" in file.text:
+        yield Need(Naming.FEATURE, "libclang", file.cite("builds a Rust extension with rb-sys", "rb_sys"))
+    for match in re.finditer(
+        rf"^[^#\n]*?\b(pkg_config|have_library|find_library)[ (]+{STRING}.*", file.text, re.MULTILINE
+    ):
+        naming = Naming.PKG_CONFIG if match[1] == "pkg_config" else Naming.LINK
+        # A check whose failure does nothing only turns a feature off.
+        fatal = re.search(r"\b(?:abort|raise|unless|asplode|missing)\b", match[0]) is not None
+        if re.fullmatch(r"[\w.+-]+", match[2]):
+            yield Need(naming, match[2], file.cite(f"looks for {match[2]}", match), required=fatal)
