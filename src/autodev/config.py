@@ -147,7 +147,7 @@ def record(root: Path, add: Iterable[str] = (), remove: Iterable[str] = ()) -> N
 
     path = root / PROJECT_FILE
     before = _layered(Settings(), _from_file(path, PROJECT_KEYS, inside=root))
-    after = _layered(before, {"with_packages": tuple(add), "without_packages": tuple(remove)})
+    after = with_choices(before, add, remove)
     document = tomlkit.parse(_content(path, root))
     document.setdefault("version", FORMAT)
     for key in ("packages", "without"):
@@ -162,17 +162,22 @@ def record(root: Path, add: Iterable[str] = (), remove: Iterable[str] = ()) -> N
     write_atomically(path, tomlkit.dumps(document))
 
 
+def with_choices(settings: Settings, add: Iterable[str] = (), remove: Iterable[str] = ()) -> Settings:
+    """The settings as they will be once these choices are recorded."""
+    return _layered(settings, {"with_packages": tuple(add), "without_packages": tuple(remove)})
+
+
 def _layered(settings: Settings, layer: Mapping[str, Any]) -> Settings:
     """Packages, exclusions and overrides add up; a later word on the same package replaces the earlier one."""
     added, removed = layer.get("with_packages", ()), layer.get("without_packages", ())
     named = (
-        {_package_key(text) for text in (*added, *removed)}
+        {package_key(text) for text in (*added, *removed)}
         if settings.with_packages + settings.without_packages
         else ()
     )
 
     def kept(texts: tuple[str, ...]) -> tuple[str, ...]:
-        return tuple(text for text in texts if not named or _package_key(text) not in named)
+        return tuple(text for text in texts if not named or package_key(text) not in named)
 
     summed = {
         "with_packages": kept(settings.with_packages) + added,
@@ -183,7 +188,7 @@ def _layered(settings: Settings, layer: Mapping[str, Any]) -> Settings:
     return replace(settings, **{**layer, **summed})
 
 
-def _package_key(text: str) -> str:
+def package_key(text: str) -> str:
     """`node@20`, `nodejs` and `nodejs_22` are one choice."""
     from autodev.resolve import families, names
 

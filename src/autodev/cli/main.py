@@ -17,6 +17,10 @@ from autodev.errors import AutodevError
 COMMANDS = {
     "generate": ("generate", "Write a checked flake.nix for a project."),
     "plan": ("plan", "Show what a project needs, the evidence, and the packages chosen."),
+    "check": ("check", "Check an existing flake, and report its drift from the project."),
+    "fix": ("fix", "Repair an existing flake in place."),
+    "add": ("change:add", "Add packages to the dev shell, or change a version."),
+    "remove": ("change:remove", "Take packages out of the dev shell."),
 }
 
 

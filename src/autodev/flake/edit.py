@@ -15,8 +15,8 @@ from autodev.flake.scope import Expr
 from autodev.flake.source import Flake, UnsafeEditError
 from autodev.flake.spelling import Speller
 from autodev.flake.syntax import SETS, Edit
-from autodev.flake.text import attr_path
-from autodev.shell import Package
+from autodev.flake.text import attr_path, string
+from autodev.shell import SYSTEMS, Package
 
 
 def remove(flake: Flake, items: Iterable[Expr]) -> Flake:
@@ -171,3 +171,18 @@ def limit(flake: Flake, entry: Entry, systems: Sequence[str]) -> Flake:
     if tight:
         edits.append(Edit.inserting(node.start_byte, "("))
     return flake.edited([*((file, edit) for edit in edits), *speller.edits])
+
+
+def drop_system(flake: Flake, system: str) -> Flake:
+    """Take a system out of the lists that name it, or spell out flake-utils' default systems without it."""
+    exprs = [Expr(file, node) for file in flake.sources for node in syntax.walk(file.root)]
+    lists = (expr for expr in exprs if expr.kind == "list_expression")
+    items = [each.at(node) for each in lists for node in syntax.elements(each.node) if syntax.literal(node) == system]
+    others = " ".join(string(each) for each in SYSTEMS if each != system)
+    edits = [(item.file, layout.delete(item.file, item.node)) for item in items]
+    for expr in exprs:
+        if expr.kind == "select_expression" and expr.last_name == "eachDefaultSystem":
+            edits.append((expr.file, Edit.replacing(syntax.name_nodes(expr.node)[-1], f"eachSystem [ {others} ]")))
+    if not edits:
+        raise UnsafeEditError("its list of systems is not written in it")
+    return flake.edited(edits)

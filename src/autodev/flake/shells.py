@@ -74,7 +74,7 @@ def shells(flake: Flake) -> list[DevShell]:
 
 def every_shell(flake: Flake) -> list[DevShell]:
     calls = (Expr(file, node) for file in flake.sources for node in syntax.walk(file.root))
-    made = (_as_shell(call) for call in calls if call.kind == "apply_expression")
+    made = (as_shell(call) for call in calls if call.kind == "apply_expression")
     return [shell for shell in made if shell and shell.maker in MK_SHELL]
 
 
@@ -109,7 +109,7 @@ def _descend(expr: Expr, name: str, depth: int) -> list[DevShell]:
     if depth > MAX_NESTING:
         return []
     expr = scope.value(expr)
-    if shell := _as_shell(expr):
+    if shell := as_shell(expr):
         return [shell]
     if expr.kind == "select_expression":  # self.devShells.${system}.other
         path = syntax.names(expr.node)
@@ -123,7 +123,7 @@ def _descend(expr: Expr, name: str, depth: int) -> list[DevShell]:
     return [shell for value in inner for shell in _descend(value, name, depth + 1)]
 
 
-def _as_shell(expr: Expr) -> DevShell | None:
+def as_shell(expr: Expr) -> DevShell | None:
     head, arguments = scope.spine(expr)
     function, given = scope.spine(scope.value(head))
     count = len(arguments) + len(given)

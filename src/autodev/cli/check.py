@@ -1,0 +1,102 @@
+"""`autodev check`, and how a flake's standing is shown by every command that works on an existing one."""
+
+from __future__ import annotations
+
+import shlex
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import typer
+
+from autodev.cli import common as c
+from autodev.verdict import Problem, Rung
+
+if TYPE_CHECKING:
+    from autodev.existing.check import Report
+
+MEANINGS = {
+    Rung.REJECTED: "it is not a flake that Nix can read",
+    Rung.UNCHECKED: "Nix has not checked it",
+    Rung.PARSES: "the syntax is sound, but Nix cannot evaluate all of it",
+    Rung.EVALUATES: "Nix accepts it, but the shell has drifted from the project",
+    Rung.COMPLETE: "Nix accepts it and it holds every need that was found; the shell was not entered",
+    Rung.ENTERS: "the shell starts and its tools answer",
+    Rung.RUNS: "your commands pass in the shell",
+}
+OUTPUT_LINES = 20
+
+
+def command(
+    folder: c.Folder = Path(),
+    verify: c.Verify = None,
+    run: c.Run = None,
+    override_input: c.OverrideInput = None,
+    without: c.Without = None,
+    exclude: c.Exclude = None,
+    strict: c.Strict = None,
+    as_json: c.Json = False,
+    quiet: c.Quiet = False,
+) -> None:
+    """Check DIR/flake.nix with Nix, and report where its shell has drifted from the project. Nothing is written.
+
+    Exits 0 if the shell is complete, 1 if there are problems, 2 if there is no flake and 3 if Nix cannot run.
+    """
+    from autodev.existing.check import check
+
+    with c.Terminal(quiet) as terminal:
+        flags = {"override_inputs": override_input, "without_packages": without, "exclude": exclude}
+        job = c.make_job(folder, terminal, verify=verify, run=run, strict=strict, **flags)
+        report = check(job)
+    ok = report.passed and not (job.settings.strict and report.warnings)
+    for warning in report.warnings:
+        c.warn(warning)
+    if as_json:
+        c.say_json({"ok": ok, "attempts": 0, "author": "user", **to_json(report)})
+    else:
+        c.say(standing(report))
+    if not report.passed:
+        where = "" if folder == Path() else f" {shlex.quote(str(folder))}"
+        terminal.note(f"See what can be repaired with: autodev fix{where} --dry-run")
+    raise typer.Exit(0 if ok else 1)
+
+
+def standing(report: Report) -> str:
+    return "\n".join([f"Checked: {report.rung} ({MEANINGS[report.rung]})", *map(_shown, report.problems)])
+
+
+def _shown(problem: Problem) -> str:
+    place = f"flake.nix:{problem.line}: " if problem.line else ""
+    printed = [f"| {line}" for line in problem.output.splitlines()[-OUTPUT_LINES:]]
+    return "- " + "\n  ".join([*f"{place}{problem.message}".splitlines(), *printed])
+
+
+def to_json(report: Report) -> dict[str, Any]:
+    from dataclasses import asdict
+
+    return {
+        "rung": str(report.rung),
+        "target": str(report.target),
+        "problems": [asdict(problem) for problem in report.problems],
+        "drift": [asdict(drift) for drift in report.drift],
+        "packages": [held.pname for held in report.held],
+        "versions": {held.pname: held.version for held in reversed(report.held)},
+        "warnings": report.warnings,
+        "flake": report.flake.text,
+    }
+
+
+def show_diff(diff: str) -> None:
+    """In colour on a terminal. Elsewhere byte for byte, so that it can be piped to `git apply`."""
+    import sys
+
+    if not sys.stdout.isatty():
+        sys.stdout.flush()
+        sys.stdout.buffer.write(diff.encode(errors="surrogateescape"))
+        sys.stdout.flush()
+        return
+    from rich.console import Console
+    from rich.text import Text
+
+    console, styles = Console(soft_wrap=True), {"+": "green", "-": "red", "@": "cyan"}
+    for line in c.printable(diff).splitlines():
+        console.print(Text(line, style=styles.get(line[:1], "")))
