@@ -32,6 +32,7 @@ class Mender:
 
     def check(self, text: str) -> Candidate:
         """The best that came of this text. The session hears of every step."""
+        self.session.trace.keep(f"attempt-{self.session.attempts}.nix", text)
         if self.job.settings.repair != "full":
             return self._checked(Fix(text, ()))
         # Before the first check, which would otherwise download some old nixpkgs only to find that names have changed.

@@ -112,10 +112,10 @@ class Session:
             rung=str(verdict.rung),
             problems=[asdict(problem) for problem in verdict.problems],
         )
-        if candidate.text and candidate.author != "rules":
-            salvaged = candidate.author.startswith("salvage")
-            name = "salvage" if salvaged else f"attempt-{self.attempts}{'-fixed' if fixes else ''}"
-            self.trace.keep(f"{name}.nix", candidate.text)
+        if candidate.author.startswith("salvage"):
+            self.trace.keep("salvage.nix", candidate.text)
+        elif candidate.text and (fixes or candidate.plan):
+            self.trace.keep(f"attempt-{self.attempts}{'-fixed' if fixes else ''}.nix", candidate.text)
         if self.best is None or rank(candidate) >= rank(self.best):
             self.best = candidate
             self._best_attempt = None if candidate.author.startswith(("rules", "salvage")) else self.attempts

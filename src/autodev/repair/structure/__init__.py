@@ -59,7 +59,7 @@ def fix_branch(draft: Draft) -> Fix | None:
 
 def drop_hook(draft: Draft, verdict: Verdict) -> Fix | None:
     """For a shell that cannot be entered: its hook may be at fault, or the user may not want it run."""
-    stopped = verdict.hook.strip() and any(problem.cause is Cause.ENTER for problem in verdict.problems)
+    stopped = any(problem.cause is Cause.ENTER and problem.subject == "shellHook" for problem in verdict.problems)
     step = _first(draft, [trim.hook]) if stopped else None
     return Fix(step[0].text, (step[1],)) if step else None
 
