@@ -91,6 +91,10 @@ class Workflow:
 
     def call(self, words: Sequence[str], file: File, line: int, site: Site) -> None:
         name = words[0]
+        if packages := system_packages(words):
+            self.install(*packages, file, line, site)
+        if packages or site.installs_only:
+            return
         if "/" in name or name.endswith(".sh"):
             if self.script(name, words[1:], site) or not re.match(r"/(?:usr|opt|bin)/", name):
                 return
@@ -98,9 +102,6 @@ class Workflow:
         if UNKNOWN in name:
             return
         words, rest = [name, *words[1:]], operands(list(words[1:]))
-        if packages := system_packages(words):
-            self.install(*packages, file, line, site)
-            return
         for program in language_packages(words):
             self._installed(program, file.cite(f"installs {program}{site.where}", line, Weight.HINT), site)
         self.command(name, file, line, site)
@@ -149,7 +150,8 @@ class Workflow:
     def has_files_for(self, command: str) -> bool:
         if command not in self._has_files:
             names = table("programs")["works_on"].get(command, "").split()
-            self._has_files[command] = not names or bool(own(self.project, *names, tests=True))
+            wrapped = command in ("gradle", "mvn") and self.project.find(f"{command}w")
+            self._has_files[command] = not wrapped and (not names or bool(own(self.project, *names, tests=True)))
         return self._has_files[command]
 
     def install(self, naming: Naming, names: Sequence[str], file: File, line: int, site: Site) -> None:
@@ -169,6 +171,10 @@ class Workflow:
         elif program.startswith("protoc-gen-"):
             self.found.append(Need(Naming.COMMAND, program, evidence, required=site.required))
 
+    def version(self, command: str, written: str, file: File, line: int, site: Site) -> None:
+        evidence = file.cite(f"uses {command} {written}{site.where}", line, Weight.HINT)
+        self.versions.append(Use(command, written, evidence, site))
+
     def script(self, path: str, given: Sequence[str], site: Site, *, shell: bool = False) -> bool:
         """Follows a call of one of the project's files. False when there is no such file."""
         tail = path.rpartition(UNKNOWN)[2].lstrip("/")
@@ -176,7 +182,7 @@ class Workflow:
         file = next(filter(None, map(self.project.file, places)), None)
         if file is None or file.name in ("configure", "gradlew", "mvnw", "mill", "sbt", "config.guess", "config.sub"):
             return file is not None
-        site = site.only_if(site.trust > Trust.MENTION or not SIDE_JOB.search(file.name))
+        site = site.only_if(site.trust > Trust.MENTION or site.testing or not SIDE_JOB.search(file.name))
         if self._first_time(site, file.path, *given[:1]):
             self._queue.append(lambda: self._script(file, given, site.inside(""), shell))
         return True

@@ -113,8 +113,8 @@ def choose(installs: list[Install], tested_in_ci: bool) -> Iterator[Need]:
     if not chosen:
         # CI that passes without a package shows that only the image needs it.
         chosen = [each for each in _agreed(of("image")) if not tested_in_ci or _matches("on_runners", each.name)]
-    if not chosen and not tested_in_ci:
-        chosen = _agreed([install for install in of("ci", ranked=False) if is_library(install.name)])
+    if not tested_in_ci and not any(is_library(install.name) for install in chosen):
+        chosen += _agreed([install for install in of("ci", ranked=False) if is_library(install.name)])
     rest = _best_family([install for install in installs if not _matches("aside", install.name)])
     names = {install.name for install in chosen}
     for install in [*chosen, *(install for install in rest if install.name not in names)]:

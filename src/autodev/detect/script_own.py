@@ -18,7 +18,7 @@ DECLARED = {
 
 
 def own_programs(project: Project) -> frozenset[str]:
-    names = {project.root.name.lower()}
+    names: set[str] = set()
     for pattern, declaration in DECLARED.items():
         names.update(name.lower() for file in own(project, pattern)[:20] for name in re.findall(declaration, file.text))
     for file in own(project, "Cargo.toml")[:60]:
@@ -28,8 +28,9 @@ def own_programs(project: Project) -> frozenset[str]:
     for file in own(project, "pyproject.toml")[:20]:
         for section in (file.toml()["project"], file.toml()["tool"]["poetry"]):
             names.update([*section["scripts"].entries, section["name"].text])
+    guessed = {project.root.name.lower()}
     for path in project.paths:
         if found := re.match(r"(?:cmd/([\w-]+)/|(?:bin|exe|libexec|scripts?|src/bin)/([\w-]+)(?:\.rs)?$)", path):
-            names.add(found[1] or found[2])
+            guessed.add(found[1] or found[2])
     # A folder or a wrapper script may be named after the tool that it is for.
-    return frozenset(name for name in names if name and not is_familiar(name))
+    return frozenset(names | {name for name in guessed if not is_familiar(name)}) - {""}

@@ -6,6 +6,7 @@ import re
 from dataclasses import dataclass, replace
 from enum import IntEnum
 
+from autodev.detect.script import join
 from autodev.detect.script_installs import Origin
 
 # The name of a task, script, CI job or section that is not part of the plain build and tests.
@@ -43,9 +44,14 @@ class Site:
     folder: str = ""
     group: str = ""
     rank: int = 1
+    testing: bool = False  # the docs give these commands as the tests, whatever their names
+    installs_only: bool = False  # nothing but install lines counts here
 
     def only_if(self, condition: bool) -> Site:
         return self if condition else replace(self, required=False)
+
+    def within(self, folder: str) -> Site:
+        return replace(self, folder=join("", folder))
 
     def inside(self, where: str) -> Site:
         """One level down, in a task or a script."""

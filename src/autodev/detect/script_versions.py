@@ -8,7 +8,8 @@ from autodev.detect.script_site import Site
 from autodev.needs import Evidence, Naming, Need
 from autodev.versions import Constraint, Span, following, parse_version, show_version
 
-# How many numbers name a release line, for the toolchains whose newer lines break projects. Others get a floor.
+# CI says nothing firm about any other tool: it uses whatever was newest.
+# How many numbers name a release line, for the toolchains whose newer lines break projects.
 LINES = {"node": 1, "java": 1, "dotnet": 1, "erl": 1, "pnpm": 1, "deno": 1, "gradle": 1}
 LINES |= dict.fromkeys(("python3", "ruby", "php", "elixir", "ghc", "zig", "lua"), 2)
 
@@ -25,7 +26,7 @@ class Use:
         text = self.written.lstrip("^~>= ")
         text = re.sub(r"^1\.(?=[5-8]\b)", "", text) if self.command == "java" else text
         version = parse_version(text)
-        return version[: LINES.get(self.command, 2)] if version < (1000,) else ()
+        return version[: LINES[self.command]] if version < (1000,) else ()
 
     @property
     def standing(self) -> tuple[bool, bool]:
@@ -34,14 +35,14 @@ class Use:
 
 def known_to_work(uses: list[Use]) -> Iterator[Need]:
     """One optional need for each tool, from its best source: a matrix is a range, and not a conflict."""
-    for command in dict.fromkeys(use.command for use in uses):
+    for command in dict.fromkeys(use.command for use in uses if use.command in LINES and use.site.required):
         standing = max(use.standing for use in uses if use.command == command)
         best = [use for use in uses if use.command == command and use.standing == standing]
         if not (numbered := [use for use in best if use.line]):
             continue
         low, high = min(use.line for use in numbered), max(use.line for use in numbered)
         follows_latest = len(numbered) < len(best) or any(use.written.startswith(">") for use in best)
-        if follows_latest or command not in LINES or not standing[0]:
+        if follows_latest:
             version = Constraint.floor(show_version(low))
         elif low == high:
             version = Constraint.pinned(show_version(low))

@@ -9,7 +9,7 @@ from autodev.detect.script_tasks import Tasks
 
 MAIN = ("all", "build", "test", "tests", "check")
 PACKAGE_MAIN = ("build", "test", "preinstall", "install", "postinstall", "prepare")
-ENTRY_SCRIPT = re.compile(r"(?:(?:scripts?|bin)/)?(?:build|(?:run[-_]?)?tests?|autogen|bootstrap)(?:\.sh)?")
+ENTRY_SCRIPT = re.compile(r"(?:(?:scripts?|bin)/)?(?:build|(?:run[-_]?)?tests?|autogen)(?:\.sh)?")
 SITE = Site("tasks", Trust.ANY, required=True)
 
 
@@ -29,7 +29,7 @@ def read(workflow: Workflow) -> None:
     for path in project.paths:
         if path.count("/") > 1:
             break
-        if ENTRY_SCRIPT.fullmatch(path):
+        if ENTRY_SCRIPT.fullmatch(path) or (path in ("bootstrap", "bootstrap.sh") and project.file("configure.ac")):
             workflow.script(f"./{path}", (), SITE)
 
 

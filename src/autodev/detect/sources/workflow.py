@@ -3,13 +3,13 @@
 from collections.abc import Iterator
 
 from autodev.detect.script_follow import Workflow
-from autodev.detect.sources import task_runners
+from autodev.detect.sources import ci, containers, docs, task_runners, tests
 from autodev.needs import Finding
 from autodev.project.view import Project
 
 
 def detect(project: Project) -> Iterator[Finding]:
     workflow = Workflow(project)
-    for source in (task_runners,):
+    for source in (task_runners, docs, ci, tests, containers):
         source.read(workflow)
     return workflow.findings()

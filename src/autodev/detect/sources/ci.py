@@ -1,0 +1,79 @@
+"""CI jobs, whichever service runs them. Those that build and test on Linux speak for the project."""
+
+import re
+
+from autodev.detect.script_follow import Workflow
+from autodev.detect.script_programs import image_name, services
+from autodev.detect.script_site import SIDE_JOB, Site, Trust
+from autodev.detect.script_tasks import Step, embedded
+from autodev.detect.sources import ci_github, ci_others
+from autodev.detect.sources.ci_job import Job, Run, Setup
+from autodev.detect.sources.containers import base_image
+from autodev.needs import Naming, Need, Weight
+
+MAX_JOBS = 120
+TESTS = re.compile(r"(?<![a-z])(?:(?:unit|py)?test(?:s|ing|suite)?|r?specs?|unit)(?![a-z])", re.IGNORECASE)
+BUILDS = re.compile(r"(?<![a-z])(?:builds?|compile|checks?|ci|main|linux|ubuntu|verify)(?![a-z])", re.IGNORECASE)
+# A job may do these along with its tests.
+ALONGSIDE = re.compile(r"lint\w*|fmt|format\w*|clippy|cover\w*|style", re.IGNORECASE)
+# In the name of a step, these are about the machine and not about the project.
+HOUSEKEEPING = re.compile(r"update|upgrade|clean", re.IGNORECASE)
+
+
+def read(workflow: Workflow) -> None:
+    jobs = [*ci_github.jobs(workflow.project), *ci_others.jobs(workflow.project)]
+    ranked = sorted(((_rank(job), job) for job in jobs), key=lambda pair: -pair[0])[:MAX_JOBS]
+    for rank, job in ranked:
+        # A job with a name that says nothing counts only where none says more.
+        required = rank > 1 or (rank == 1 and ranked[0][0] == 1)
+        workflow.tested_in_ci |= required
+        group = f"{job.file.path} {job.name}"
+        _job(workflow, job, Site("ci", Trust.MENTION, required, f" in the {job.name} job", "", group, rank))
+
+
+def _is_side(name: str) -> bool:
+    return bool(SIDE_JOB.search(ALONGSIDE.sub("", name) if TESTS.search(name) else name))
+
+
+def _rank(job: Job) -> int:
+    names = f"{job.name} {job.title}"
+    stem = "" if job.file.name.startswith(".") else job.file.name.rpartition(".")[0]
+    # `test` is a test job even in lint.yml, but not in windows.yml.
+    side_file = SIDE_JOB.search(ALONGSIDE.sub("", stem) if TESTS.search(names) or BUILDS.search(stem) else stem)
+    if job.aside or side_file or _is_side(job.name) or (_is_side(job.title) and not TESTS.fullmatch(job.name)):
+        return 0
+    if re.search(r"integration|acceptance|nightly|compat|downstream", f"{job.name} {stem}", re.IGNORECASE):
+        return 1
+    if TESTS.fullmatch(job.name) or BUILDS.fullmatch(job.name):
+        return 3
+    return 2 if TESTS.search(f"{names} {stem}") or BUILDS.search(f"{names} {stem}") else 1
+
+
+def _job(workflow: Workflow, job: Job, site: Site) -> None:
+    file = job.file
+    for image in job.images:
+        base_image(workflow, image, file, file.line_of(image), site)
+    servers = {service: image for image in job.services if (service := services("names").get(image_name(image)[0]))}
+    # A project that is tested on several databases needs none of them in particular.
+    choice = {"postgresql", "mysql"} <= servers.keys() or re.search(r"sqlite", file.text, re.IGNORECASE)
+    for service, image in servers.items():
+        required = site.required and not (choice and service in ("postgresql", "mysql"))
+        evidence = file.cite(f"starts {image}{site.where}", image, Weight.HINT)
+        workflow.found.append(Need(Naming.SERVICE, service, evidence, required=required))
+    for step in job.steps:
+        here = site.only_if(step.certain and not _is_side(HOUSEKEEPING.sub("", step.title)))
+        if isinstance(step, Run):
+            start = Step(step.file, embedded(step.file, step.written).line, step.text)
+            workflow.run(start, here.within(step.folder), job.variables | step.variables)
+        else:
+            _setup(workflow, step, here)
+
+
+def _setup(workflow: Workflow, step: Setup, site: Site) -> None:
+    line = step.file.line_of(step.mark)
+    if step.naming is not Naming.COMMAND:
+        workflow.install(step.naming, step.name.split(), step.file, line, site)
+        return
+    workflow.command(step.name, step.file, line, site, "sets up")
+    for version in step.versions:
+        workflow.version(step.name, version, step.file, line, site)

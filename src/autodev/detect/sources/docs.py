@@ -1,0 +1,168 @@
+"""The commands and prerequisites in the parts of the docs that are about building, testing and developing."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import replace
+
+from autodev.detect.base import table
+from autodev.detect.script_follow import Workflow
+from autodev.detect.script_installs import is_library
+from autodev.detect.script_programs import canonical, command_for, is_familiar, listed, services
+from autodev.detect.script_site import SIDE_JOB, Site, Trust
+from autodev.detect.script_tasks import Step
+from autodev.detect.sources.docs_outline import BULLET, Part, parts
+from autodev.needs import Naming, Need, Weight, from_specs
+from autodev.project.view import File
+from autodev.versions import Constraint
+
+MAX_FILES = 14
+DOCUMENT = re.compile(
+    r"""(?:(?:\.github|docs?|documentation)/(?:(?!\w\w(?:[-_]\w+)?/)[\w-]+/){0,2})?(?:\d+[-_])?
+    (?:(?P<guide>contribut(?:e|ing)|hacking|develop(?:ment|ing|ers?)?|dev|build(?:ing)?|compil(?:e|ing)|testing)
+       (?:[-_](?:guide|setup|environment|instructions|from[-_]source|linux|unix))?
+     | readme | install(?:ation|ing)? | setup)
+    (?:\.(?:md|markdown|mdx|rst|adoc|asciidoc|org|txt))?""",
+    re.VERBOSE | re.IGNORECASE,
+)
+DEVELOPING = re.compile(
+    r"\b(?:build(?:ing)?|compil\w+|test(?:s|ing)?|develop\w*|dev|contribut\w+|hacking|from source|locally)\b", re.I
+)
+PREREQUISITES = re.compile(
+    r"\b(?:pre-?requisites?|requirements?|dependenc(?:y|ies)|deps|you(?:'ll| will)? need)\b", re.I
+)
+NEEDING = re.compile(
+    r"\b(?:needs?|needed|requires?|required|depends on"
+    r"|(?:must|should|sure you) have|install(?:ed)?)\b",
+    re.I,
+)
+SETTING_UP = re.compile(r"\b(?:set(?:ting)? ?up|install\w*|getting started|quick ?start|environment)\b", re.I)
+ELSEWHERE = re.compile(
+    r"\b(?:usage|optional\w*|troubleshoot\w*|faq|production|editors?|ides?"
+    r"|vs ?code|debug\w*|integration|wasm|webassembly"
+    r"|building .{0,30}toolchain|run-?time|packag(?:es|ing)|plugins?|features"
+    r"|licen[sc]e|credits|acknowledg\w+|alternatives?)\b",
+    re.IGNORECASE,
+)
+HEDGED = re.compile(
+    r"\b(?:optional\w*|run-?time(?: dep\w+| only|$)"
+    r"|if you(?:'d| would)? (?:want|wish|like|plan|prefer|intend|change|modify|edit)|alternatively|recommended"
+    r"|only (?:for|if|needed|required|when)"
+    r"|not? (?:need|requir)\w*|regenerate|for (?:the )?(?:docs|documentation))\b",
+    re.IGNORECASE,
+)
+# Programs whose names are everyday words count only where they are written as names.
+EVERYDAY = re.compile(r"go|just|task|stack|expect|dot|v|r|flex|ant|lake|mill|forge|fish|trunk|hatch|cue|swift|node")
+NAME = re.compile(
+    r"(?<![\w./-])(\.NET|[A-Za-z][\w+-]*(?:\.js)?)(?![\w/-]|\.\w)"
+    r"(?:[\s`*_\](,:]{0,6}(?:SDK |version |>=|≥|\^|v){0,2}\s?(\d{1,3}(?:\.\d+){0,2})(?![\w-]{2}))?"
+)
+
+
+def read(workflow: Workflow) -> None:
+    documents = [(path, found) for path in workflow.project.paths if (found := DOCUMENT.fullmatch(path))]
+    for path, found in documents[:MAX_FILES]:
+        file = workflow.project.file(path)
+        is_readme = file.name.lower().startswith("readme")
+        if not (is_readme and file.folder not in ("", ".github")):
+            _document(workflow, file, is_guide=bool(found["guide"]) or file.name.startswith("INSTALL"))
+    brewfile, aptfile = workflow.project.file("Brewfile"), workflow.project.file("Aptfile")
+    site = Site("docs", Trust.MENTION, required=True)
+    workflow.install(
+        Naming.BREW, re.findall(r"""(?m)^brew ["'](?:.*/)?([\w@.+-]+)""", brewfile.text), brewfile, 1, site
+    )
+    workflow.install(Naming.APT, re.findall(r"(?m)^([a-z][\w.+-]+)\s*$", aptfile.text), aptfile, 1, site)
+
+
+def _document(workflow: Workflow, file: File, is_guide: bool) -> None:
+    every = [piece for part in parts(file.text, file.name) for piece in _by_comment(part)]
+    titles = {part.headings[0] for part in every if part.headings}
+    for part in every:
+        # A heading above all the others is the project's name.
+        headings = part.headings[1:] if len(titles) == 1 else part.headings
+        path = " / ".join(headings)
+        listing = bool(PREREQUISITES.search(path) or PREREQUISITES.search(part.lead[-200:]))
+        setting_up = bool(SETTING_UP.search(path))
+        developing = bool(DEVELOPING.search(path)) or (is_guide and (setting_up or listing or not headings))
+        if not (developing or listing or setting_up or is_guide or not file.name.lower().startswith("readme")):
+            continue
+        hedged = HEDGED.search(part.lead[-250:]) or (not part.is_code and HEDGED.search(part.text))
+        aside = any(_is_aside(heading) for heading in headings) or bool(hedged)
+        site = Site("docs", Trust.MENTION, not aside, group=file.path, testing="test" in "".join(headings[-1:]).lower())
+        before = len(workflow.installs)
+        for text in [part.text] if part.is_code else _inline_commands(part.text):
+            working = site if developing else replace(site, installs_only=True)
+            workflow.run(Step(file, part.line, text), working)
+            if developing and part.is_code:
+                _unfamiliar(workflow, file, part, site)
+        added = workflow.installs[before:]
+        if not (developing or listing or any(is_library(each.name) for each in added)):
+            del workflow.installs[before:]  # what users install to run the project
+        if not part.is_code and (PREREQUISITES.search("".join(headings[-2:])) or developing or listing):
+            announced = listing or (BULLET.match(part.text) and NEEDING.search(part.lead[-200:]))
+            if announced or NEEDING.search(part.text):
+                _prerequisites(workflow, file, part, site)
+
+
+def _by_comment(part: Part) -> Iterator[Part]:
+    """A comment in a block of commands, such as `# Optional`, speaks of the lines below it."""
+    line = part.line
+    for text in re.split(r"(?m)^(?=# )", part.text) if part.is_code else [part.text]:
+        comment = text.partition("\n")[0] if text.startswith("# ") else ""
+        yield replace(part, line=line, text=text, lead=f"{part.lead} {comment}".strip())
+        line += text.count("\n")
+
+
+def _is_aside(heading: str) -> bool:
+    if re.search(r"linux|ubuntu|debian|unix", heading, re.IGNORECASE):
+        return False
+    rest = re.sub(r"(?i)\b(?:required|system) packages|mac\s?os", "", heading)
+    if re.search(r"(?i)\btest", heading):
+        rest = re.sub(r"(?i)lint\w*|format\w*|cover\w*|style", "", rest)
+    return bool(SIDE_JOB.search(rest) or ELSEWHERE.search(rest))
+
+
+def _inline_commands(text: str) -> Iterator[str]:
+    for code in re.findall(r"`([^`]{3,400})`", text):
+        first, space, _ = code.partition(" ")
+        runs = first in ("sudo", "make", "apt", "apt-get", "brew", "dnf", "pacman", "apk") or is_familiar(
+            canonical(first)
+        )
+        if first.startswith("./") or (space and runs):
+            yield code
+
+
+def _unfamiliar(workflow: Workflow, file: File, part: Part, site: Site) -> None:
+    """A word that no table knows is a need only as the plain `WORD build` or `WORD test`."""
+    for found in re.finditer(r"(?m)^([a-z][a-z0-9-]{2,}) (?:build|test)\s*$", part.text):
+        if not is_familiar(canonical(found[1])):
+            line = part.line + part.text.count("\n", 0, found.start())
+            workflow.command(found[1], file, line, replace(site, trust=Trust.ANY))
+
+
+def _prerequisites(workflow: Workflow, file: File, part: Part, site: Site) -> None:
+    text = re.sub(r"\]\([^)]*\)|\]\[[^\]]*\]", "]", part.text)
+    text = re.sub(r"<?https?://\S+", "", text)
+    item = BULLET.match(text)
+    # After its name, an item of a list goes on to explain.
+    text = re.split(r" [-\u2013\u2014] |\. | for | to ", text[item.end() :])[0] if item else text
+    databases = {services("names").get(word, word) for word in re.findall(r"\w+", part.text.lower())}
+    choice = len(databases & {"postgresql", "mysql", "sqlite", "sqlite3"}) > 1
+    for found in NAME.finditer(text):
+        word, before = found[1], text[: found.start()]
+        command, evidence = command_for(word), file.cite(f"lists {word} as a prerequisite", part.line, Weight.HINT)
+        as_name = before.endswith(("`", "[", "*")) or (word[0].isupper() and before.strip()[-1:] not in ("", "."))
+        if EVERYDAY.fullmatch(word.lower()) and not (as_name or found[2] or (item and not before and len(text) < 25)):
+            continue
+        required = site.required and not re.search(r"\b(?:or|like|e\.g\.|such as|via|using|with)\W*$", before[-30:])
+        if service := services("names").get(word.lower()):
+            workflow.found.append(Need(Naming.SERVICE, service, evidence, required=required and not choice))
+        elif re.fullmatch(r"lib[\w+-]+-dev", word):
+            workflow.install(Naming.APT, [word], file, part.line, site.only_if(required))
+        elif specs := table("system_packages")["in_prose"].get(word.lower()):
+            workflow.found += from_specs(specs, evidence, required=required and bool(item))
+        elif is_familiar(command) and command not in workflow.own_programs and (item or as_name or found[2]):
+            wanted = command in listed("known") and workflow.has_files_for(command) and command != "sqlite3"
+            is_part = word.lower() in ("npm", "pip", "bundler", "rustup", "gem", "corepack", "nimble")
+            version = Constraint.floor(found[2]) if found[2] and required and not is_part else None
+            if wanted or version:
+                workflow.found.append(Need(Naming.COMMAND, command, evidence, version, required and wanted))

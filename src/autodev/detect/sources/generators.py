@@ -1,0 +1,55 @@
+"""Code generators that a configuration file speaks for. One whose output is committed is optional."""
+
+from collections.abc import Iterator
+
+from autodev.detect.base import tool
+from autodev.detect.scope import own
+from autodev.detect.script import join
+from autodev.needs import Need, Weight
+from autodev.project.data import Data
+from autodev.project.view import File, Project
+
+# Each file, and the tool that it configures but that building does not need.
+SIDE_TOOLS = {
+    ".golangci.yml": "golangci-lint",
+    ".golangci.yaml": "golangci-lint",
+    ".goreleaser.yml": "goreleaser",
+    ".goreleaser.yaml": "goreleaser",
+    ".mockery.yaml": "mockery",
+    ".pre-commit-config.yaml": "pre-commit",
+    ".shellcheckrc": "shellcheck",
+    "cbindgen.toml": "cbindgen",
+    "lefthook.yml": "lefthook",
+}
+
+
+def detect(project: Project) -> Iterator[Need]:
+    for file in own(project, "buf.gen.yaml"):
+        plugins = list(file.yaml()["plugins"])
+        required = _missing(file, [plugin["out"] for plugin in plugins], (".pb.", "_pb", ".connect."))
+        yield tool("buf", file.cite("configures buf", weight=Weight.HINT), required=required)
+        for plugin in plugins:
+            name = plugin["local"].text or plugin["name"].text or plugin["plugin"].text
+            if name and "/" not in name:
+                command = name if plugin["local"] else f"protoc-gen-{name}"
+                yield tool(command, file.cite(f"runs {command}", name, Weight.HINT), required=required)
+    for file in own(project, "sqlc.yaml", "sqlc.yml", "sqlc.json"):
+        data = file.json() if file.name.endswith(".json") else file.yaml()
+        outputs = [target["out"] for entry in data["sql"] for target in entry["gen"].entries.values()]
+        outputs += [package["path"] for package in data["packages"]]
+        required = _missing(file, outputs, (".sql.", "models.", "Models."))
+        yield tool("sqlc", file.cite("configures sqlc", weight=Weight.HINT), required=required)
+    for file in own(project, "*.templ")[:1]:
+        generated = file.beside(file.name.removesuffix(".templ") + "_templ.go")
+        if project.find("go.mod"):
+            yield tool("templ", file.cite("is compiled by templ", weight=Weight.HINT), required=not generated)
+    for name, command in SIDE_TOOLS.items():
+        if file := project.file(name):
+            yield tool(command, file.cite(f"configures {command}", weight=Weight.HINT), required=False)
+
+
+def _missing(file: File, outputs: list[Data], marks: tuple[str, ...]) -> bool:
+    """True when none of the output folders holds a file with a generated name."""
+    folders = tuple(join(file.folder, output.text) for output in outputs if output.text)
+    inside = (path for path in file.project.paths if path.startswith(folders))
+    return bool(folders) and not any(mark in path for path in inside for mark in marks)

@@ -1,0 +1,98 @@
+"""Programs that the tests start, and the shell test frameworks."""
+
+import re
+
+from autodev.detect.scope import TESTS, is_aside
+from autodev.detect.script_follow import Workflow
+from autodev.detect.script_programs import canonical, listed
+from autodev.detect.script_site import SIDE_JOB, Site, Trust
+from autodev.detect.script_tasks import Step
+from autodev.project.view import File
+
+MAX_FILES = 500
+MAX_BYTES = 200_000
+SOURCES = (
+    "py",
+    "js",
+    "mjs",
+    "cjs",
+    "ts",
+    "go",
+    "rs",
+    "rb",
+    "php",
+    "java",
+    "kt",
+    "scala",
+    "ex",
+    "exs",
+    "cs",
+    "hs",
+    "lua",
+)
+TEST_FILE = re.compile(r"(?:^|/)test_[^/]+$|[._-](?:test|spec)s?\.\w+$|/__tests__/")
+STARTERS = ("subprocess", "os.system", "exec", "spawn", "Command", "Process", "Open3", "system(", "System.cmd", "popen")
+START = re.compile(
+    r"""(?:subprocess\.\w+ | \bPopen | os\.system | create_subprocess_exec
+      | (?<![.\w])(?:exec|execa|spawn|execFile)(?:Sync)?
+      | (?:child_process|cp|Bun)\.(?:exec|spawn)\w* | exec\.Command(?:Context)? | Command::new
+      | Deno\.Command | Open3\.\w+
+      | (?<![.\w])system | shell_exec | ProcessBuilder | \bProcess(?:\.Start|StartInfo)? | System\.cmd | io\.popen
+    )\(\s{0,80}(?:\w{1,20}(?:\(\))?,\s)?\[?\s{0,80}["'`]([A-Za-z][\w.+-]{0,40})["'`\s]""",
+    re.VERBOSE,
+)
+# A test that looks for a program, or can be skipped, does not insist on it.
+LOOKS_FIRST = re.compile(
+    r"which\b|LookPath|find_executable|command -v|FileNotFoundError|ENOENT|skipif|skipUnless|SkipTest|pytest\.skip"
+    r"|\.Skipf?\(|\.skip\b|#\[ignore|markTestSkipped|[aA]ssume(?:True|That)|//go:build",
+    re.IGNORECASE,
+)
+
+
+def read(workflow: Workflow) -> None:
+    project = workflow.project
+    site = Site("tasks", Trust.KNOWN, required=True, where=" in a test")
+    paths = project.find(*(f"*.{extension}" for extension in SOURCES))
+    tests = [path for path in paths if (TEST_FILE.search(path) or TESTS.search(path)) and _is_own(path)]
+    for file in map(project.file, tests[:MAX_FILES]):
+        if file.size < MAX_BYTES and any(starter in file.text for starter in STARTERS):
+            _source(workflow, file, site)
+    for file in [project.file(path) for path in project.find("*.bats") if _is_own(path)][:20]:
+        here = site.only_if(not SIDE_JOB.search(file.path) and "integration" not in file.path)
+        workflow.command("bats", file, 1, here, "is run by")
+        text = re.sub(r"(?m)^@test .*\{\s*?$", "{", file.text)
+        text = re.sub(r"(?m)^([ \t]*)run (?:[-!]\S* )*", r"\1", text)
+        workflow.run(Step(file, 1, text), here.only_if(not re.search(r"\bskip\b", text)))
+    if file := project.file(".shellspec"):
+        workflow.command("shellspec", file, 1, Site("tasks", Trust.KNOWN, required=True), "configures")
+    _shell_project(workflow)
+
+
+def _is_own(path: str) -> bool:
+    return not is_aside(path.replace("__tests__/", ""))
+
+
+def _source(workflow: Workflow, file: File, site: Site) -> None:
+    starts = list(START.finditer(file.text))
+    insists = bool(starts) and not (LOOKS_FIRST.search(file.text) or SIDE_JOB.search(file.folder))
+    for found in starts[:50]:
+        if canonical(found[1]) in listed("known"):
+            alternative = canonical(found[1]) in ("yarn", "pnpm", "bun", "deno") and not workflow.has_files_for(
+                found[1]
+            )
+            workflow.command(found[1], file, file.line_of(found), site.only_if(insists and not alternative))
+
+
+def _shell_project(workflow: Workflow) -> None:
+    """Where shell is most of the code, the programs that it calls are the project's dependencies."""
+    project = workflow.project
+    scripts = [path for path in project.find("*.sh", "*.bash", "*.zsh", "*.bats") if _is_own(path)]
+    others = project.find(
+        *(f"*.{extension}" for extension in (*SOURCES, "c", "cpp", "tf", "ml", "zig", "swift", "nix"))
+    )
+    if len(others) > min(len(scripts) / 2, 10):
+        return
+    bare = [path for path in project.paths if re.fullmatch(r"(?:bin/|libexec/)?[a-z][\w-]*", path)]
+    for path in [*bare, *scripts][:40]:
+        if not SIDE_JOB.search(path) and not path.endswith(".bats") and project.file(path).size < MAX_BYTES:
+            workflow.script(f"./{path}", (), Site("ci", Trust.KNOWN, required=True, rank=0))
