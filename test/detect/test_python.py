@@ -72,6 +72,10 @@ def test_decoys(project, files):
     assert "cmd:python3" not in found(project(files | {"main.go": ""}))
 
 
+def test_another_language_s_tests_can_be_python(project):
+    assert "cmd:python3" in found(project({"main.c": "", "tests/requirements.txt": "pytest"}))
+
+
 def test_native_packages(project):
     view = project(pyproject("Psycopg2>=2", "python_magic", "pycairo; sys_platform == 'win32'"))
     assert found(view).keys() == {"cmd:python3", "feature:python-wheels", "cmd:pg_config", "pc:libpq", "lib:magic"}

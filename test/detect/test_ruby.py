@@ -28,6 +28,7 @@ def test_versions(project, files, version):
         ("gem 'ruby-vips' # images", {"lib:vips"}),
         ("# gem 'ruby-vips'", set()),
         ("group :a, optional: true do\n  gem 'mysql2'\nend\ngem 'rmagick'", {"pc:MagickCore"}),
+        ("gem 'sqlite3', force_ruby_platform: true", {"pc:sqlite3"}),
         ("gem 'mysql2', platforms: :jruby", set()),
         ("if ENV['DB']\n  gem 'mysql2'\nelse\n  gem 'sqlite3'\nend", {"pc:sqlite3"}),
     ],

@@ -16,6 +16,7 @@ SIDE = re.compile(
     r"""(?:^|/)(?:
         scripts?|tools?|tooling|hack|ci|utils?|misc|extras?|bindings?|deploy(?:ments?)?|infra|docker|release
       | experiment(?:s|al)|archived?|deprecated|legacy|old|android|ios|(?:[\w.]+[-_])?vscode(?:[-_]\w+)?
+      | (?:sample|example|demo)s?[-_][\w-]+
     )/""",
     re.VERBOSE | re.IGNORECASE,
 )

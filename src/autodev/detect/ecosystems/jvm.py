@@ -41,7 +41,7 @@ def detect(project: Project) -> Iterator[Finding]:
         (_tops(sorted(own(project, *GRADLE), key=lambda file: (file.path.count("/"), file.name[0] != "s"))), _gradle),
         (_tops(own(project, "build.sbt", "build.properties")), _sbt),
         (_tops(own(project, *MILL)), _mill),
-        (own(project, *CLOJURE)[:MAX_MANIFESTS], _clojure),
+        ([file for file in own(project, *CLOJURE)[:MAX_MANIFESTS] if not _is_namespace(file)], _clojure),
     ]
     at_top = [read for files, read in readers if any(not file.folder for file in files)]
     needs: list[Need] = []
@@ -65,6 +65,10 @@ def detect(project: Project) -> Iterator[Finding]:
             yield tool("java", pin.cite(f"pins Java {version.text}", 1, Weight.PIN_FILE), version, options=options)
         else:
             pin.warn("names no Java version, so it is ignored", 1)
+
+
+def _is_namespace(file: File) -> bool:
+    return file.name == "project.clj" and "defproject" not in file.text
 
 
 def _tops(files: list[File]) -> list[File]:

@@ -115,7 +115,9 @@ def _gradle_number(expression: str, text: str, names: dict[str, str], depth: int
 
 def gradle_scripts(top: File) -> list[File]:
     prefix = f"{top.folder}/" if top.folder else ""
-    return [file for file in own(top.project, "*.gradle", "*.gradle.kts") if file.path.startswith(prefix)][:300]
+    scripts = own(top.project, "*.gradle", "*.gradle.kts")
+    plugins = (path for path in top.project.find("*.kt", "*.groovy") if re.search(r"(?:buildSrc|build-logic)/", path))
+    return [file for file in (*scripts, *map(top.project.file, plugins)) if file.path.startswith(prefix)][:300]
 
 
 def gradle(top: File) -> Iterator[Need]:

@@ -56,6 +56,7 @@ ECOSYSTEMS = (
 
 def detect(project: Project) -> Iterator[Finding]:
     lists = [file for file in own(project, "*.txt") if file.folder.rpartition("/")[2] == "requirements"]
+    lists += [file for file in own(project, *LISTS, tests=True) if file.folder in ("test", "tests")]
     files = [file for file in dict.fromkeys(own(project, *MANIFESTS, *LISTS) + lists) if _is_manifest(file)]
     declared = {file: list(manifests.requirements(file)) for file in files}
     main = [file for file in files if _builds_the_project(file, declared[file])]

@@ -79,7 +79,7 @@ def _installed(options: str) -> bool:
     """Whether a plain `bundle install` on the standard Ruby installs a gem or block with these options."""
     if re.search(r"optional(?::| *=>) *true|\bENV\b|install_if", options):
         return False
-    platforms = re.search(r"platforms?\b(.*)", options)
+    platforms = re.search(r"\bplatforms?\b(.*)", options)
     return not platforms or re.search(r"\b(?:mri|ruby)", platforms[1]) is not None
 
 
