@@ -195,7 +195,7 @@ class Workflow:
             self.run(Step(file, 1, file.text), site, given=given)
 
     def _first_time(self, site: Site, *what: str) -> bool:
-        key = (*what, site.required, site.origin, site.group if site.required else "")
+        key = (*what, site.required, site.origin, site.trust, site.group if site.required else "")
         new = key not in self._done and (site.required or what not in self._done)
         self._done |= {key, what}
         return new
@@ -244,6 +244,7 @@ class Workflow:
     def _task(self, tasks: Tasks, name: str, site: Site) -> None:
         if self._steps[site.required] < 0 or not (task := tasks.get(name)):
             return
+        site = site.only_if(name != "help")
         shown = name.replace(f"{script.TOP}/", "").replace(UNKNOWN, "*").lstrip("/")
         site = replace(site.inside(f" for the {shown} {tasks.noun}"), folder=task.folder).only_if(task.certain)
         for step in task.steps:

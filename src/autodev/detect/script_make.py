@@ -74,6 +74,7 @@ class Makefile(Tasks):
         self.shells: list[str] = []  # the `$(shell ...)` commands met in the latest expansions
         self.budget = MAX_EXPANSIONS
         self.included: set[str] = set()
+        self.startup: list[str] = []  # the `$(shell ...)` commands that say which files to include
         self._read(file)
         self.default = self.expand("$(.DEFAULT_GOAL)").strip() or self.default
         self.patterns = [name for name in self.rules if "%" in name and name != "%"]
@@ -119,7 +120,10 @@ class Makefile(Tasks):
             if operator != "?" or name not in self.variables or name in BUILT_IN:
                 self.variables[name] = (f"{before} {value}" if operator == "+" else value)[:MAX_VALUE]
         elif include := re.match(r"[-s]?include\s+(.*)", line):
-            for path in self._wildcard(self.expand(include[1])):
+            self.shells = []
+            paths = self._wildcard(self.expand(include[1]))
+            self.startup += self.shells
+            for path in paths:
                 other = file.project.file(join(self.folder, path))
                 if other.path not in self.included and len(self.included) < 50:
                     self._read(other)
@@ -162,6 +166,7 @@ class Makefile(Tasks):
         for rule, stem in rules:
             self.shells = []
             if name == self.default:
+                self.shells += self.startup
                 self.expand(IMPLICIT)
             lines: list[str] = []
             start = min(rule.recipe, default=rule.line)

@@ -55,4 +55,5 @@ class Site:
 
     def inside(self, where: str) -> Site:
         """One level down, in a task or a script."""
-        return replace(self, where=where, trust=Trust.KNOWN if self.origin in ("ci", "image") else Trust.ANY)
+        doubtful = self.origin in ("ci", "image") or self.trust is Trust.KNOWN
+        return replace(self, where=where, trust=Trust.KNOWN if doubtful else Trust.ANY)

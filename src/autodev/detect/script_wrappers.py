@@ -38,7 +38,8 @@ INSTALLED = ("ccache", "dbus-run-session", "xvfb-run")
 
 def unwrap(words: list[str]) -> tuple[list[str], list[str]]:
     """The wrappers that have to be installed, and the command inside them."""
-    wrappers, at = [], 0
+    wrappers: list[str] = []
+    at = 0
     while at < len(words):
         name = words[at].removeprefix("/usr/bin/")
         if re.match(r"\w+=", name) or not name or name == "!":

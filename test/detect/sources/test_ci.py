@@ -122,3 +122,10 @@ def test_other_services(needs, path):
 @pytest.mark.parametrize("text", ["[1, [2]]", "jobs: {a: [b], c: {steps: x, extends: c}}", "a: {extends: a}", "{"])
 def test_files_of_the_wrong_shape(needs, text):
     assert needs(dict.fromkeys([*OTHERS, ".github/workflows/a.yml", "Taskfile.yml"], text)) == set()
+
+
+def test_a_job_that_runs_the_tests_counts_whatever_its_name(needs):
+    files = github(
+        "build: {steps: [{run: make}]}\nserver: {steps: [{run: nasm a && make test}]}\nbot: {steps: [{run: jq}]}", "all"
+    )
+    assert needs(files) == {"cmd:nasm"}

@@ -57,6 +57,7 @@ def test_nix_files(project, path, text, expected):
         ),
         (".env.sample", "MODEL_HOST=http://127.0.0.1:11434", "ollama"),
         ("config/test.exs", 'config :a, A.Repo,\n  hostname: "localhost"', "postgresql"),
+        ("app/settings.py", "ENGINE = 'django.db.backends.postgresql'", "postgresql"),
     ],
 )
 def test_services_in_configuration(project, path, text, expected):

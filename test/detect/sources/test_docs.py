@@ -80,3 +80,10 @@ def test_the_documented_test_script_is_followed(needs):
 def test_a_brewfile_yields_to_a_linux_list(needs):
     assert needs({"Brewfile": 'brew "libfoo"\nbrew "gh"\ncask "x"\n'}) == {"brew:libfoo"}
     assert needs({"Aptfile": "libfoo-dev\n"}) == {"apt:libfoo-dev"}
+
+
+def test_a_wish_to_build_is_no_hedge_and_macos_steps_do_not_count(needs):
+    guide = (
+        "# A\n## Building\nIf you'd like to build it:\n```\napt install libfoo-dev\n```\n### macOS\n```\nnasm\n```\n"
+    )
+    assert needs({"INSTALL.md": guide}) == {"apt:libfoo-dev"}

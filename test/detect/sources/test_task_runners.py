@@ -104,3 +104,8 @@ def test_package_scripts_lead_to_shell_scripts(needs):
 def test_composer_scripts(needs):
     scripts = {"test": ["@gen", "Vendor\\Hook::run", "phpunit"], "gen": "msgfmt a.po"}
     assert needs({"composer.json": json.dumps({"scripts": scripts})}) == {"cmd:msgfmt"}
+
+
+def test_help_is_not_a_build_but_what_finds_an_include_is(needs):
+    assert needs({"Makefile": "help:\n\tperl -e 1\n"}) == set()
+    assert needs({"Makefile": "all:\nPGXS := $(shell pg_config --pgxs)\ninclude $(PGXS)\n"}) == {"cmd:pg_config"}

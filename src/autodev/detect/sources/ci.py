@@ -14,6 +14,7 @@ from autodev.needs import Naming, Need, Weight
 MAX_JOBS = 120
 TESTS = re.compile(r"(?<![a-z])(?:(?:unit|py)?test(?:s|ing|suite)?|r?specs?|unit)(?![a-z])", re.IGNORECASE)
 BUILDS = re.compile(r"(?<![a-z])(?:builds?|compile|checks?|ci|main|linux|ubuntu|verify)(?![a-z])", re.IGNORECASE)
+RUNS_TESTS = re.compile(r"\w (?:run )?(?:test|check)(?![\w:-])|\b(?:pytest|ctest|rspec|phpunit|nextest)\b")
 # A job may do these along with its tests.
 ALONGSIDE = re.compile(r"lint\w*|fmt|format\w*|clippy|cover\w*|style", re.IGNORECASE)
 # In the name of a step, these are about the machine and not about the project.
@@ -46,7 +47,9 @@ def _rank(job: Job) -> int:
         return 1
     if TESTS.fullmatch(job.name) or BUILDS.fullmatch(job.name):
         return 3
-    return 2 if TESTS.search(f"{names} {stem}") or BUILDS.search(f"{names} {stem}") else 1
+    if TESTS.search(f"{names} {stem}") or BUILDS.search(f"{names} {stem}"):
+        return 2
+    return 2 if any(isinstance(step, Run) and RUNS_TESTS.search(step.text) for step in job.steps) else 1
 
 
 def _job(workflow: Workflow, job: Job, site: Site) -> None:

@@ -40,12 +40,13 @@ ELSEWHERE = re.compile(
     r"\b(?:usage|optional\w*|troubleshoot\w*|faq|production|editors?|ides?"
     r"|vs ?code|debug\w*|integration|wasm|webassembly"
     r"|building .{0,30}toolchain|run-?time|packag(?:es|ing)|plugins?|features"
-    r"|licen[sc]e|credits|acknowledg\w+|alternatives?)\b",
+    r"|post.?build|man(?:ual)? ?pages?|completions?|licen[sc]e|credits|acknowledg\w+|alternatives?)\b",
     re.IGNORECASE,
 )
 HEDGED = re.compile(
     r"\b(?:optional\w*|run-?time(?: dep\w+| only|$)"
-    r"|if you(?:'d| would)? (?:want|wish|like|plan|prefer|intend|change|modify|edit)|alternatively|recommended"
+    r"|if you(?:'d| would)? (?:want|wish|like|plan|prefer|intend|change|modify|edit)"
+    r"(?! to (?:build|compile|contribute|develop|hack|work|run the tests))|alternatively|recommended"
     r"|only (?:for|if|needed|required|when)"
     r"|not? (?:need|requir)\w*|regenerate|for (?:the )?(?:docs|documentation))\b",
     re.IGNORECASE,
@@ -88,9 +89,11 @@ def _document(workflow: Workflow, file: File, is_guide: bool) -> None:
         hedged = HEDGED.search(part.lead[-250:]) or (not part.is_code and HEDGED.search(part.text))
         aside = any(_is_aside(heading) for heading in headings) or bool(hedged)
         site = Site("docs", Trust.MENTION, not aside, group=file.path, testing="test" in "".join(headings[-1:]).lower())
+        # Homebrew's list may be the only one, but the commands for macOS are its own.
+        for_macos = re.search(r"(?i)mac\s?os|os ?x", path) and not re.search(r"(?i)linux|unix|ubuntu", path)
         before = len(workflow.installs)
         for text in [part.text] if part.is_code else _inline_commands(part.text):
-            working = site if developing else replace(site, installs_only=True)
+            working = site if developing and not for_macos else replace(site, installs_only=True)
             workflow.run(Step(file, part.line, text), working)
             if developing and part.is_code:
                 _unfamiliar(workflow, file, part, site)

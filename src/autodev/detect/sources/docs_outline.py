@@ -8,8 +8,7 @@ MAX_LINES = 4000
 FENCE = re.compile(r"[\s>]*(```+|~~~+|#\+begin_(?:src|example))\s*\{?\.?([\w-]*)", re.IGNORECASE)
 UNDERLINE = re.compile(r"([=\-~^*#+\"])\1{2,}\s*")
 BULLET = re.compile(r"\s*(?:[-*+|]|\d+[.)])\s")
-SHELL_LANGUAGES = ("", "sh", "bash", "shell", "console", "zsh", "fish", "shell-session", "sh-session", "shellsession")
-SHELL_LANGUAGES += ("text", "terminal", "shell-script", "commandline", "none")
+SHELL_LANGUAGE = re.compile(r"(?:ba|z|fi)?sh(?:ell)?(?:-?session|-script)?|console|text|terminal|commandline|none|")
 
 
 @dataclass(frozen=True)
@@ -36,7 +35,7 @@ def parts(text: str, name: str) -> Iterator[Part]:
         if (fence := FENCE.match(line)) and not (fence[1][0] == "~" and kind == "rst") and line.count("```") < 2:
             closing = "#+end_" if fence[1][0] == "#" else fence[1]
             at = _until(lines, at, closing) + 1
-            if fence[2].lower() in SHELL_LANGUAGES:
+            if SHELL_LANGUAGE.fullmatch(fence[2].lower()):
                 yield Part(start + 2, _commands(lines[start + 1 : at - 1]), True, headings, lead)
         elif marker == "=" and line.strip() in ("----", "...."):
             at = _until(lines, at, line.strip()) + 1

@@ -34,6 +34,10 @@ def detect(project: Project) -> Iterator[Finding]:
         if found := re.search(rf'(?s)\.Repo,.{{0,300}}?hostname: [^\n]{{0,60}}"{LOCAL}"', file.text):
             service = "mysql" if ":myxql" in file.beside("../mix.exs").text else "postgresql"
             yield _need(file, service, "connects to a local database", file.line_of(found))
+    for file in own(project, "settings.py"):
+        engines = list(re.finditer(r"\.db\.backends\.(postgres|postgis|mysql|sqlite)", file.text))
+        if len({found[1] for found in engines}) == 1 and (service := services("names").get(engines[0][1])):
+            yield _need(file, service, f"keeps its data in {service}", file.line_of(engines[0]))
 
 
 def _need(file: File, service: str, why: str, line: int, required: bool = True) -> Need:
