@@ -10,14 +10,14 @@ from autodev.needs import Evidence, Naming, Need, Weight, from_specs
 from autodev.project.view import File, Project
 from autodev.versions import Constraint
 
-SOURCES = """c cc cpp cxx vala cs fs vb ex exs erl gleam hs ml zig jl R r lua pm pl nim cr dart swift elm tf tex typ v sv
-    vhd vhdl py js jsx ts tsx vue svelte rs go java kt scala clj rb php f90 d adb lisp el sh"""
+SOURCES = """c cc cpp cxx vala cs fs vb ex exs erl gleam hs ml zig jl R r lua pm pl nim cr dart swift elm tf tex typ
+    v sv vhd vhdl py js jsx ts tsx vue svelte rs go java kt scala clj rb php f90 d adb lisp el sh"""
 ROOT_MANIFESTS = re.compile(
     r"""package\.json | deno\.jsonc? | pyproject\.toml | setup\.py | requirements\.txt | Cargo\.toml | go\.(?:mod|work)
     | pom\.xml | (?:build|settings)\.gradle(?:\.kts)? | build\.(?:sbt|mill|zig) | deps\.edn | project\.clj | Gemfile
     | composer\.json | CMakeLists\.txt | meson\.build | configure\.ac | mix\.exs | rebar\.config | gleam\.toml
-    | (?:stack|pubspec)\.yaml | cabal\.project | dune-project | Project\.toml | DESCRIPTION | shard\.yml | Package\.swift
-    | Makefile\.PL | cpanfile | .+\.(?:slnx?|[cf]sproj|cabal|nimble|rockspec)""",
+    | (?:stack|pubspec)\.yaml | cabal\.project | dune-project | Project\.toml | DESCRIPTION | shard\.yml
+    | Package\.swift | Makefile\.PL | cpanfile | .+\.(?:slnx?|[cf]sproj|cabal|nimble|rockspec)""",
     re.VERBOSE,
 )
 # Folders for what ships beside the product: other languages' bindings, deployment and one-off tools.
@@ -148,3 +148,10 @@ def linked(name: str, evidence: Evidence, *, required: bool = True) -> list[Need
     if not re.fullmatch(r"\w[\w.+-]*", name) or name.lower() in table("c")["system"]["libraries"].split():
         return []
     return from_specs(table("c")["link"].get(name, f"lib:{name}"), evidence, required=required)
+
+
+def lone(project: Project, extensions: str, command: str) -> Iterator[Need]:
+    """The toolchain for sources that have no manifest, when they are most of the project."""
+    for file in sources(project, extensions, limit=1):
+        main = share(project, extensions) >= (0.5 if root_manifests(project) else 0.3)
+        yield tool(command, file.cite(f"is run by {command}"), required=main)

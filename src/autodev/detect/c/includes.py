@@ -1,0 +1,43 @@
+"""Libraries that C, C++ and Vala sources name, for a project whose build files do not."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import replace
+
+from autodev.detect.base import table
+from autodev.detect.c.trial import header
+from autodev.detect.manifests import sources
+from autodev.needs import Need, from_specs
+from autodev.project.view import File, Project
+
+DIRECTIVE = re.compile(r"^[ \t]*#[ \t]*(if\w*|else|elif|endif|include)\b[ \t]*([^\n]*)", re.MULTILINE)
+ELSEWHERE = re.compile(r"win32|windows|macos|darwin|cocoa|android|bsd|emscripten", re.IGNORECASE)
+
+
+def read(project: Project) -> Iterator[Need]:
+    """An include is required unless it is behind a condition."""
+    seen = set()
+    for file in sources(project, "c cc cpp cxx h hh hpp"):
+        for path, line, always in () if ELSEWHERE.search(file.path) else _includes(file):
+            for need in header(path, file.cite(f"includes <{path}>", line)):
+                if (need.name, always) not in seen and not project.find(path.rpartition("/")[2]):
+                    seen.add((need.name, always))
+                    yield replace(need, required=always and need.required)
+    for file in sources(project, "vala"):
+        for match in re.finditer(r"^using (\w+)", file.text, re.MULTILINE):
+            yield from from_specs(table("c")["vala"].get(match[1], ""), file.cite(f"uses {match[1]}", match))
+
+
+def _includes(file: File) -> Iterator[tuple[str, int, bool]]:
+    text = file.read(30_000) or ""
+    stack: list[bool] = []
+    for index, match in enumerate(DIRECTIVE.finditer(text)):
+        if match[1].startswith("if"):
+            guard = index == 0 and match[1] == "ifndef" and f"define {match[2].strip()}" in text
+            stack.append(guard or match[2].strip() in ("__linux__", "__cplusplus"))
+        elif match[1] == "endif":
+            del stack[-1:]
+        elif match[1] != "include":
+            stack[-1:] = [False]
+        elif path := re.match(r"<([\w./+-]+)>", match[2]):
+            yield path[1], text.count("\n", 0, match.start()) + 1, all(stack)

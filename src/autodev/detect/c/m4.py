@@ -1,0 +1,134 @@
+"""Expanding configure.ac into a shell script in which each check is one command, `__check NUMBER`."""
+
+import re
+from dataclasses import dataclass
+
+from autodev.detect.base import table
+from autodev.project.view import File
+
+MACRO = re.compile(r"(?:(?<![^\s\[])#|\bdnl\b)[^\n]*|(?<![$\w{])(_?[A-Za-z]\w*)(\()?|[\[\]]")
+DEFINITION = re.compile(r"\b(?:AC_DEFUN(?:_ONCE)?|m4_define|m4_defun)\(\[?(\w+)\]?")
+MACRO_NAME = re.compile(r"_?(?:A[CMSHXU]|PKG|LT|m4|gl|IT|XORG|GTK|GLIB|GNOME|GOBJECT|YELP|DX|BOOST)_\w+")
+# For each kind of check: the places of its subject, of what to do when it is found, and when it is not.
+CHECKS = {
+    "PKG_CHECK_MODULES": ("modules", 1, 2, 3),
+    "PKG_CHECK_MODULES_STATIC": ("modules", 1, 2, 3),
+    "PKG_CHECK_EXISTS": ("exists", 0, 1, 2),
+    "AC_CHECK_LIB": ("library", 0, 2, 3),
+    "AC_SEARCH_LIBS": ("search", 1, 2, 3),
+    "AC_CHECK_HEADER": ("header", 0, 1, 2),
+    "AC_CHECK_HEADERS": ("header", 0, 1, 2),
+}
+PROGRAMS = re.compile(r"AC_(CHECK|PATH)_(PROG|TOOL)(S?)")
+# Macros of which one argument is run: the default of an option, or the success of a test of the compiler.
+RUNS = {"AC_ARG_ENABLE": 3, "AC_ARG_WITH": 3, "AC_CACHE_CHECK": 2, "AC_CACHE_VAL": 1, "m4_ifdef": 1, "AC_REQUIRE": 0}
+RUNS |= dict.fromkeys(("AC_COMPILE_IFELSE", "AC_LINK_IFELSE", "AC_RUN_IFELSE", "AC_CHECK_FUNC", "AC_CHECK_FUNCS"), 1)
+RUNS |= {"AC_TRY_COMPILE": 2, "AC_TRY_LINK": 2}
+MAX_EXPANSIONS = 20_000
+
+
+@dataclass(frozen=True)
+class Probe:
+    kind: str
+    args: list[str]
+    line: int
+    subject: str = ""
+
+
+def arguments(text: str, start: int) -> tuple[list[tuple[str, int]], int]:
+    """The arguments after the parenthesis that ends at `start`, each with its offset, and where the call ends."""
+    args, quotes, parens, begin = [], 0, 0, start
+    for mark in re.compile(r"[\[\](),]|\bdnl\b[^\n]*").finditer(text, start):
+        quotes = max(0, quotes + (mark[0] == "[") - (mark[0] == "]"))
+        if quotes:
+            continue
+        if mark[0] in (",", ")") and not parens:
+            args.append((text[begin : mark.start()], begin))
+            begin = mark.end()
+            if mark[0] == ")":
+                return args, begin
+        else:
+            parens += (mark[0] == "(") - (mark[0] == ")")
+    return args, len(text)
+
+
+def bare(text: str) -> str:
+    return " ".join(re.sub(r"\bdnl\b.*|[\[\]\\]", "", text).split())
+
+
+class Expansion:
+    def __init__(self, file: File, libraries: list[File]) -> None:
+        self.probes: list[Probe] = []
+        self.macros: dict[str, str] = {}
+        self.count = 0
+        for source in (*libraries, file):
+            for match in list(DEFINITION.finditer(source.text))[:500]:
+                args, _ = arguments(source.text, source.text.index("(", match.start()) + 1)
+                self.macros[match[1]] = args[1][0] if len(args) > 1 else ""
+        self.script = self.expand(file.text, 1, 0)
+
+    def expand(self, text: str, line: int, depth: int, *, fixed: bool = False) -> str:
+        """`line` is where the text starts. Inside a macro's body it is `fixed` at the line of the call."""
+        parts, position, counted = [], 0, 0
+        while match := MACRO.search(text, position):
+            parts.append(text[position : match.start()])
+            position, name = match.end(), match[1]
+            if name and (name in self.macros or MACRO_NAME.fullmatch(name) or (match[2] and name.isupper())):
+                if text.startswith("=", position) and not match[2]:
+                    parts.append(name)
+                    continue
+                args, position = arguments(text, position) if match[2] else ([], position)
+                if not fixed:
+                    line, counted = line + text.count("\n", counted, match.start()), match.start()
+                lines = [line if fixed else line + text.count("\n", counted, offset) for _, offset in args]
+                self.count += 1
+                if depth < 25 and self.count < MAX_EXPANSIONS:
+                    parts.append(self._call(name, [arg for arg, _ in args], [*lines, *[line] * 6], depth + 1, fixed))
+            elif name:
+                parts.append(match[0])
+        return "".join([*parts, text[position:]])
+
+    def _probe(self, kind: str, args: list[str], line: int, subject: str = "") -> str:
+        self.probes.append(Probe(kind, [bare(arg) for arg in args], line, subject))
+        return f"__check {len(self.probes) - 1}"
+
+    def _call(self, name: str, given: list[str], lines: list[int], depth: int, fixed: bool) -> str:
+        args = given + [""] * 6
+
+        def code(index: int) -> str:
+            return self.expand(args[index], lines[index], depth, fixed=fixed).strip()
+
+        def block(index: int) -> str:
+            return f":\n{code(index)}\n"
+
+        if name in CHECKS:
+            kind, subject, found, missing = CHECKS[name]
+            probe = self._probe(kind, args, lines[0], bare(code(subject)))
+            return f"if {probe}; then {block(found)}else {block(missing)}fi"
+        if match := PROGRAMS.fullmatch(name):
+            default = args[3] if match[1] == "CHECK" and not match[3] else args[2]
+            value = bare(args[2]) if match[1] == "CHECK" and not match[3] else "/found"
+            probe = self._probe("program", args, lines[0], bare(args[1]))
+            variable, value, default = (re.sub(r"[^\w/:.-]", "", text) for text in (args[0], value, bare(default)))
+            failure = block(2) if "AC_MSG_ERROR" in args[2] else f"{variable}={default}; "
+            return f"if {probe}; then {variable}={value}; else {failure}fi"
+        if name in table("c")["autoconf"]:
+            return self._probe("macro", args, lines[0], name)
+        if name == "AS_IF":
+            pairs = [f"{code(at) or ':'}\nthen {block(at + 1)}" for at in range(0, max(len(given) - 1, 1), 2)]
+            return f"if {'elif '.join(pairs)}else {block(len(given) - 1) if len(given) % 2 else ':;'} fi"
+        if name == "AS_CASE":
+            arms = [f"{bare(args[at]) or '__'}) {block(at + 1)};;\n" for at in range(1, len(given) - 1, 2)]
+            rest = f"*) {block(len(given) - 1)};;\n" if given and len(given) % 2 == 0 else ""
+            return f"case {bare(args[0]) or '__'} in\n{''.join(arms)}{rest}esac"
+        if name in ("AC_MSG_ERROR", "AC_MSG_FAILURE", "AC_ERROR"):
+            return "__error "
+        if name in ("AC_SUBST", "AS_VAR_SET") and re.fullmatch(r"[\w.\s\"-]+", bare(args[1])):
+            return f'{bare(args[0])}="{bare(args[1]).replace(chr(34), "")}"'
+        if name in RUNS:
+            return f"{{ {block(RUNS[name])}}}"
+        if name in self.macros:
+            body = re.sub(r"\$(\d)", lambda m: ([name, *args] + [""] * 4)[int(m[1])].strip(), self.macros[name])
+            inner = self.expand(body[:100_000], lines[0], depth, fixed=True).strip()
+            return f"{{ :\n{inner}\n}}" if "\n" in inner else inner or ": "
+        return ": "

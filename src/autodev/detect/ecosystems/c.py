@@ -1,0 +1,123 @@
+"""C, C++ and Vala: choosing the build system that the project really uses, and reading it."""
+
+import importlib
+import re
+from collections.abc import Iterator
+from dataclasses import replace
+
+from autodev.detect.base import Ecosystem, tool
+from autodev.detect.manifests import optional, root_manifests, share, sources, weighed
+from autodev.detect.scope import own
+from autodev.needs import Need, from_specs
+from autodev.project.view import File, Project
+
+ECOSYSTEMS = (
+    Ecosystem("CMake", ("CMakeLists.txt", "*.cmake", "CMakePresets.json"), ("cmake", "ninja", "pkg-config")),
+    Ecosystem("Meson", ("meson.build", "meson.options", "meson_options.txt"), ("meson", "ninja", "valac")),
+    Ecosystem("Autotools", ("configure.ac", "*.m4"), ("autoconf", "automake", "libtoolize", "pkg-config")),
+    Ecosystem("C and C++ with Make, qmake or no build file", ("Makefile", "*.pro", "*.c", "*.cpp"), ("pkg-config",)),
+)
+EXTENSIONS = "c cc cpp cxx h hh hpp vala cu f90 m"
+# Each build system's files, its tool, and how instructions call it. Earlier ones win a tie.
+SYSTEMS = {
+    "meson": (("meson.build",), "meson", r"\bmeson(?:\.py)? +(?:setup|compile|test|_?build|\.|-)"),
+    "autotools": (("configure.ac", "configure.in"), "autoconf", r"\./configure\b|autogen\.sh|autoreconf|\./bootstrap"),
+    "cmake": (("CMakeLists.txt",), "cmake", r"\bcmake +(?:-|\.|\$)"),
+    "qmake": (("*.pro",), "qmake", r"\bqmake"),
+    "make": (("GNUmakefile", "Makefile", "makefile"), "make", r"(?m)(?:^[\s$>]{0,8}|`|run: )make\b"),
+    "bazel": (("MODULE.bazel", "WORKSPACE", "WORKSPACE.bazel"), "bazel", r"\bbazel(?:isk)? +(?:build|test)"),
+    "xmake": (("xmake.lua",), "xmake", r"\bxmake\b"),
+    "scons": (("SConstruct",), "scons", r"\bscons\b"),
+    "premake": (("premake5.lua",), "premake5", r"\bpremake5\b"),
+    "platformio": (("platformio.ini",), "pio", r"\b(?:pio|platformio) +(?:run|test)"),
+}
+RUNNER = re.compile(r"(?:^|/)(?:linux|windows|android)/")
+READERS = ("meson", "autotools", "cmake", "qmake", "make")
+
+
+def detect(project: Project) -> Iterator[Need]:
+    native = share(project, EXTENSIONS)
+    found = {
+        system: files for system, (names, _, _) in SYSTEMS.items() if (files := _tops(project, system, names, native))
+    }
+    if not found:
+        if native >= 0.5 and not root_manifests(project):
+            yield from _from_sources(project)
+        return
+    depth = min(file.path.count("/") for files in found.values() for file in files)
+    # A Makefile at the top often only drives the real build in a folder below.
+    if found.get("make") and not re.search(r"\$[({](?:CC|CXX)|\bg(?:cc|\+\+)|CFLAGS", found["make"][0].text):
+        depth = min((f.path.count("/") for s, files in found.items() for f in files if s != "make"), default=depth)
+    found = {s: near for s, files in found.items() if (near := [f for f in files if f.path.count("/") <= depth][:8])}
+    chosen = _choose(project, found)
+    for system, files in found.items():
+        if system != chosen and system != "make":
+            yield tool(SYSTEMS[system][1], files[0].cite("is a second way to build the project"), required=False)
+    # Meson and Autoconf also build Python, Rust and JavaScript programs, so at the top they always count.
+    always = chosen in ("meson", "autotools") and not depth
+    for file, required in weighed(project, found[chosen], EXTENSIONS):
+        needs = _read(chosen, file)
+        yield from needs if required or always else optional(needs)
+    for name, specs in (("conanfile.txt", "?cmd:conan"), ("conanfile.py", "?cmd:conan"), ("vcpkg.json", "?cmd:vcpkg")):
+        if file := project.file(name):
+            yield from from_specs(specs, file.cite("can fetch the libraries, where nixpkgs' do not suit"))
+
+
+def _tops(project: Project, system: str, names: tuple[str, ...], native: float) -> list[File]:
+    # Flutter drives the build files in its platform folders, with tools of its own.
+    files = [
+        file for file in own(project, *names)[:200] if not (project.find("pubspec.yaml") and RUNNER.search(file.path))
+    ]
+    if system == "qmake" and files:
+        from autodev.detect.c.qmake import is_project
+
+        return [file for file in files if is_project(file)]
+    if system in ("cmake", "meson"):
+        return [file for file in files if not file.folder or re.search(r"(?i)\bproject\s*\(", file.text)]
+    return files if native or system == "autotools" else []
+
+
+def _choose(project: Project, found: dict[str, list[File]]) -> str:
+    """The system that the instructions and CI use most."""
+    if len(found) == 1:
+        return next(iter(found))
+    guides = [path for path in project.find("README*", "INSTALL*", "BUILD*.md", "CONTRIBUTING*") if "/" not in path]
+    workflows = [path for path in project.find("*.yml", "*.yaml") if path.startswith(".")][:30]
+
+    def score(system: str) -> float:
+        def uses(paths: list[str], pattern: str) -> int:
+            return sum(len(re.findall(pattern, project.file(path).text[:100_000])) for path in paths)
+
+        pattern = SYSTEMS[system][2]
+        if system == "make":
+            # Every other system ends in `make` too.
+            others = "|".join(SYSTEMS[other][2] for other in found if other != "make")
+            wrapper = uses([found["make"][0].path], rf"{others}|\$[({{](?:CMAKE|MESON)")
+            if wrapper or uses(guides, others) or not uses(guides + workflows, pattern):
+                return -1
+        return min(uses(guides, pattern), 3) * 2 + min(uses(workflows, pattern), 3)
+
+    return max(found, key=score)
+
+
+def _read(system: str, file: File) -> Iterator[Need]:
+    if system not in READERS:
+        yield tool(SYSTEMS[system][1], file.cite(f"is built with {SYSTEMS[system][1]}"))
+        return
+    needs: list[Need] = list(importlib.import_module(f"autodev.detect.c.{system}").read(file))
+    yield from needs
+    if system == "make":
+        # Where the Makefile names libraries, sources that include others are probably not in the default build.
+        said = any(need.required for need in needs) or file.beside("configure")
+        for need in _from_sources(file.project):
+            yield replace(need, required=False) if said and need.kind == "library" and need.naming != "h" else need
+
+
+def _from_sources(project: Project) -> Iterator[Need]:
+    from autodev.detect.c import includes
+
+    yield from includes.read(project)
+    for extensions, command in (("vala", "valac"), ("y yy", "bison"), ("l ll", "flex")):
+        for file in sources(project, extensions, tests=False, limit=1):
+            if command == "valac" or re.search(r"^%%", file.text, re.MULTILINE):
+                yield tool(command, file.cite(f"is compiled by {command}"))
