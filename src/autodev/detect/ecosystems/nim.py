@@ -1,0 +1,35 @@
+"""Nim."""
+
+import re
+from collections.abc import Iterator
+
+from autodev.detect import ranges
+from autodev.detect.base import Ecosystem, tool
+from autodev.detect.manifests import bound, each, implied, lone, pin_file, without_comments
+from autodev.detect.scope import own
+from autodev.needs import Need, from_specs
+from autodev.project.view import File, Project
+
+ECOSYSTEMS = (Ecosystem("Nim", ("*.nimble", "nim.cfg", "config.nims", ".nim-version"), ("nim", "nimble")),)
+
+
+def detect(project: Project) -> Iterator[Need]:
+    files = own(project, "*.nimble")
+    yield from each(project, files, "nim", _nimble) if files else lone(project, "nim", "nim")
+    yield from pin_file(project, ".nim-version", "nim")
+
+
+def _nimble(file: File) -> Iterator[Need]:
+    text = without_comments(file.text, "#.*")
+    lists = " ".join(re.findall(r'(?i)\brequires[\s:(]*((?:"[^"\n]*"[\s,]*)+)', text))
+    entries = re.findall(r'(?:^|[",])\s*([A-Za-z][\w./:-]*)\s*([^",]*)', lists)
+    packages = {name.rpartition("/")[2].removesuffix(".git").lower(): rule for name, rule in entries}
+    version = bound(file, packages.get("nim", "").replace("^=", "^").replace("~=", "~>"), ranges.comparisons)
+    yield tool("nim", file.cite("is a Nim package", "requires"), version)
+    yield tool("nimble", file.cite("is a Nim package"))
+    yield from implied(file, "nim", packages)
+    for settings in (file, *map(file.beside, ("config.nims", "nim.cfg"))):
+        if match := re.search(r'(?:-d|--define):\s*"?ssl\b|"define",\s*"ssl"', settings.text):
+            yield from from_specs("pc:openssl", settings.cite("turns on SSL", match))
+    if match := re.search(r'backend\s*=\s*"js"', text):
+        yield tool("node", file.cite("compiles to JavaScript", match))
