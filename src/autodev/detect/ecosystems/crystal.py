@@ -1,0 +1,44 @@
+"""Crystal."""
+
+import re
+from collections.abc import Iterator
+
+from autodev.detect import ranges
+from autodev.detect.base import Ecosystem, tool
+from autodev.detect.c.trial import modules
+from autodev.detect.manifests import bound, each, implied, linked, lone, pin_file, sources
+from autodev.detect.scope import own
+from autodev.needs import Need
+from autodev.project.view import File, Project
+from autodev.versions import Constraint
+
+ECOSYSTEMS = (Ecosystem("Crystal", ("shard.yml", "shard.lock", ".crystal-version"), ("crystal", "shards")),)
+
+
+def detect(project: Project) -> Iterator[Need]:
+    # Shards installs dependencies into lib/.
+    files = [file for file in own(project, "shard.yml") if not file.path.startswith("lib/")]
+    yield from each(project, files, "cr", _shard) if files else lone(project, "cr", "crystal")
+    yield from pin_file(project, ".crystal-version", "crystal")
+
+
+def _range(text: str) -> Constraint | None:
+    """A bare version is a floor."""
+    return Constraint.floor(text) or ranges.comparisons(text)
+
+
+def _shard(file: File) -> Iterator[Need]:
+    data = file.yaml()
+    yield tool("crystal", file.cite("is a Crystal shard", "crystal:"), bound(file, data["crystal"].text, _range))
+    yield tool("shards", file.cite("is a Crystal shard"))
+    yield from implied(file, "crystal", [*data["dependencies"].entries, *data["development_dependencies"].entries])
+    lock = file.beside("shard.lock")
+    yield from implied(lock, "crystal", lock.yaml()["shards"].entries)
+    for name in data["libraries"].entries:
+        yield from linked(name.removeprefix("lib"), file.cite(f"lists the library {name}", name))
+    for source in () if file.folder else sources(file.project, "cr", tests=False):
+        for match in re.finditer(
+            r'^\s{0,2}@\[Link\((?:"([\w.+-]+)")?(?:[^\n]*pkg_config: "([^"]+)")?', source.text, re.M
+        ):
+            evidence = source.cite("links it", match)
+            yield from modules(match[2], evidence) if match[2] else linked(match[1] or "", evidence)
