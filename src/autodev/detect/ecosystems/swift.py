@@ -1,0 +1,44 @@
+"""Swift packages."""
+
+import re
+from collections.abc import Iterator
+
+from autodev.detect.base import Ecosystem, tool
+from autodev.detect.c.trial import modules
+from autodev.detect.manifests import each, implied, linked, lone, pin_file, without_comments
+from autodev.detect.scope import own
+from autodev.needs import Need, from_specs
+from autodev.project.view import File, Project
+from autodev.versions import Constraint
+
+ECOSYSTEMS = (Ecosystem("Swift", ("Package.swift", ".swift-version"), ("swift", "swift-build")),)
+
+
+def detect(project: Project) -> Iterator[Need]:
+    files = own(project, "Package.swift")
+    xcode = own(project, "project.pbxproj")
+    if files:
+        yield from each(project, files, "swift", _package)
+    elif not xcode:
+        yield from lone(project, "swift", "swift")
+    elif any(need.required for need in lone(project, "swift", "swift")):
+        xcode[0].warn("is an Xcode project. Nix cannot supply Xcode, so install it yourself")
+    yield from pin_file(project, ".swift-version", "swift")
+    for name, command in ((".swiftlint.yml", "swiftlint"), (".swiftformat", "swiftformat")):
+        if file := project.file(name):
+            yield tool(command, file.cite(f"configures {command}"), required=False)
+
+
+def _package(file: File) -> Iterator[Need]:
+    match = re.search(r"swift-tools-version\s*:\s*(\d[\d.]*)", file.text)
+    yield tool("swift", file.cite("is a Swift package", match or 1), Constraint.floor(match[1]) if match else None)
+    yield tool("swift-build", file.cite("is built by the Swift package manager"))
+    text = without_comments(file.text, "//.*")
+    for match in re.finditer(r'pkgConfig:\s*"([^"\n]+)"', text):
+        yield from modules(match[1], file.cite("has a system library", match))
+    for match in re.finditer(r'\.linkedLibrary\(\s*"([^"\n]+)"\s*(,[^\n]*)?', text):
+        if not match[2] or ".linux" in match[2]:
+            yield from linked(match[1], file.cite(f"links {match[1]}", match))
+    if match := re.search(r"\.testTarget\b", text):
+        yield from from_specs("feature:swift-tests", file.cite("has tests", match))
+    yield from implied(file, "swift", re.findall(r'url:\s*"[^"\n]*/([\w.-]+?)(?:\.git)?"', text))
