@@ -1,0 +1,37 @@
+"""Elm."""
+
+import re
+from collections.abc import Iterator
+
+from autodev.detect import ranges
+from autodev.detect.base import Ecosystem, tool
+from autodev.detect.manifests import bound, each
+from autodev.detect.scope import own
+from autodev.needs import Need
+from autodev.project.view import File, Project
+from autodev.versions import Constraint
+
+ECOSYSTEMS = (Ecosystem("Elm", ("elm.json",), ("elm", "elm-test", "elm-review", "elm-format")),)
+
+
+def detect(project: Project) -> Iterator[Need]:
+    files = [file for file in own(project, "elm.json") if file.folder.rpartition("/")[2] != "review"]
+    yield from each(project, files, "elm", _manifest)
+
+
+def _range(text: str) -> Constraint | None:
+    """An application's `0.19.1`, or a package's `0.19.0 <= v < 0.20.0`."""
+    return ranges.comparisons(re.sub(r"^([\d.]+) <= v", r">= \1,", text))
+
+
+def _manifest(file: File) -> Iterator[Need]:
+    data = file.json()
+    yield tool("elm", file.cite("is an Elm project", "elm-version"), bound(file, data["elm-version"].text, _range))
+    npm = (file.beside("package.json").json(), file.project.file("package.json").json())
+    installed = {name for one in npm for key in ("dependencies", "devDependencies") for name in one[key].entries}
+    has_tests = any(path.startswith(file.beside("tests").path) for path in file.project.find("*.elm"))
+    if has_tests and installed.isdisjoint(("elm-test", "elm-test-rs")):
+        yield tool("elm-test", file.cite("has tests", "elm-explorations/test"))
+    if file.beside("review/elm.json") and "elm-review" not in installed:
+        yield tool("elm-review", file.beside("review/elm.json").cite("configures elm-review"), required=False)
+    yield tool("elm-format", file.cite("is an Elm project"), required=False)

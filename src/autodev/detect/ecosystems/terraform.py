@@ -1,0 +1,58 @@
+"""Terraform and OpenTofu."""
+
+import re
+from collections.abc import Iterator
+
+from autodev.detect import ranges
+from autodev.detect.base import Ecosystem, tool
+from autodev.detect.manifests import bound, optional, pin_file, root_manifests, share, without_comments
+from autodev.detect.scope import own
+from autodev.needs import Need
+from autodev.project.view import File, Project
+
+ECOSYSTEMS = (
+    Ecosystem(
+        "Terraform and OpenTofu",
+        ("*.tf", "*.tofu", "terragrunt.hcl", ".terraform-version", ".opentofu-version"),
+        ("terraform", "tofu", "terragrunt"),
+    ),
+)
+LINTERS = {".tflint.hcl": "tflint", ".terraform-docs.yml": "terraform-docs"}
+
+
+def detect(project: Project) -> Iterator[Need]:
+    files = own(project, "*.tf", "*.tofu", "terragrunt.hcl")
+    if files:
+        # An application's deployment code is not part of building or testing it.
+        main = not files[0].folder or share(project, "tf tofu") >= (0.5 if root_manifests(project) else 0.25)
+        needs = _configuration(project, files)
+        yield from needs if main else optional(needs)
+
+
+def _is_opentofu(project: Project) -> bool:
+    if project.find("*.tofu", ".opentofu-version"):
+        return True
+    if locks := own(project, ".terraform.lock.hcl"):
+        return "opentofu" in locks[0].text
+    paths = project.find("README*", "Makefile", "justfile", ".tool-versions", "mise.toml", "*.yml", "*.yaml")
+    text = "\n".join(project.file(path).text[:50_000] for path in paths[:40])
+    tofu = re.findall(r"\btofu (?:init|plan|apply|validate|test|fmt)|setup-opentofu|^opentofu\b", text, re.MULTILINE)
+    return len(tofu) > len(re.findall(r"\bterraform (?:init|plan|apply|validate|test|fmt)|setup-terraform", text))
+
+
+def _configuration(project: Project, files: list[File]) -> Iterator[Need]:
+    command = "tofu" if _is_opentofu(project) else "terraform"
+    yield tool(command, files[0].cite(f"is configuration for {command}"))
+    for file in files[:300]:
+        text = without_comments(file.text, "#.*|//.*") if "required_version" in file.text else ""
+        if match := re.search(r'\brequired_version\s*=\s*"([^"\n]*)"', text):
+            yield tool(
+                command, file.cite(f"asks for version {match[1]}", match), bound(file, match[1], ranges.comparisons)
+            )
+    for file in own(project, "terragrunt.hcl")[:1]:
+        yield tool("terragrunt", file.cite("is configuration for Terragrunt"))
+    yield from pin_file(project, ".opentofu-version" if command == "tofu" else ".terraform-version", command)
+    yield from pin_file(project, ".terragrunt-version", "terragrunt")
+    for name, linter in LINTERS.items():
+        if file := project.file(name):
+            yield tool(linter, file.cite(f"configures {linter}"), required=False)
