@@ -120,7 +120,7 @@ class Successors:
         return why_not(attr) if why_not else ""
 
     def of(self, attr: str, *, removed: bool, daring: bool) -> Successor | None:
-        """`daring` accepts a mere likeness, which suits a model's invention and not a person's flake."""
+        """`daring` accepts a likely meaning, which suits a model's invention and not a person's flake."""
         if attr not in self._guessed:
             self._guessed.add(attr)
             self.found.update(self._lookup((), [attr]))
@@ -139,7 +139,7 @@ class Successors:
         likely = (
             name
             for name in (() if library else _likely(attr))
-            if (daring and not removed) or _is_plain(attr, name, removed)
+            if _is_plain(attr, name, removed) or (daring and not removed and name in names.everyday(attr))
         )
         return Successor(info, gone) if (info := self._first(likely)) else None
 
@@ -184,6 +184,7 @@ def _is_plain(attr: str, other: str, removed: bool) -> bool:
     word = attr.rpartition(".")[2]
     if word in catalog().commands(other):
         return True
-    return not removed and (
-        names.everyday(word) == [other] or difflib.SequenceMatcher(None, word, other).ratio() >= TYPO_LIKENESS
-    )
+    # Among so many packages nearly any word is close to one: express to texpresso, pytest to pest.
+    near = len(word) >= 5 and word[0] == other[0] and abs(len(word) - len(other)) <= 1
+    slip = near and difflib.SequenceMatcher(None, word, other).ratio() >= TYPO_LIKENESS
+    return not removed and (slip or names.everyday(word) == [other])
