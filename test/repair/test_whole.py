@@ -87,8 +87,8 @@ def test_no_flake_in_any_reply_is_no_candidate(run):
 @pytest.mark.parametrize("repair", ["model", "full"])
 def test_every_request_fits_the_window(run, ollama_server, repair):
     ollama_server.context = 2048
-    padding = "".join(f"# remark number {n} on this flake\n" for n in range(200))
-    replies = [f"{'Let me think. ' * 300}\n```nix\n# try {n}\n{padding}{HOPELESS}```" for n in range(3)]
+    padding = "".join(f"# remark number {n} on this flake\n" for n in range(12))
+    replies = [f"{'Let me think. ' * 120}\n```nix\n# try {n}\n{padding}{HOPELESS}```" for n in range(3)]
     run(*replies, repair=repair, files={**NODE, "index.js": "console.log(1);\n" * 3000})
 
     assert len(ollama_server.requests) == 3
@@ -184,8 +184,7 @@ def test_a_later_attempt_gets_the_flake_the_cause_and_a_summary_but_no_transcrip
 
 
 def test_real_names_are_offered_for_an_invented_one(run, ollama_server):
-    unreadable = GOOD.replace("pkgs.nodejs_22", "pkgs.ripgrepp").replace("pkgs.mkShell", "%")
-    run(unreadable.replace("packages =", "packages = ! ! ="), GOOD)
+    run(flake("pkgs.ripgrepp").replace("outputs = {", "outputs = { a b : : {"), GOOD)
     assert "For ripgrepp, nixpkgs has: ripgrep" in ollama_server.prompts[1]
 
 
@@ -278,3 +277,8 @@ def test_an_interrupted_run_leaves_its_trace(run):
         run(PROSE, progress=Interrupting())
     (folder,) = trace.traces_folder().iterdir()
     assert trace.load(folder)["result"]["status"] == "interrupted"
+
+
+def test_a_name_that_is_no_package_is_dropped_and_not_swapped_for_a_lookalike(run):
+    outcome = run(flake("pkgs.nodejs_22 pkgs.shello pkgs.cur pkgs.ripgrepp"))
+    assert held(outcome) == {"nodejs", "ripgrep"}

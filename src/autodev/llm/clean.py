@@ -34,7 +34,7 @@ _SIGNS = [
         (4, r"\boutputs\s*[=.]"),
         (4, r"\bmkShell|\bdev[Ss]hell"),
         (2, r"\binputs\s*[=.]"),
-        (1, r"\b(?:nix)?pkgs\b|\b(?:packages|buildInputs|description)\s*="),
+        (1, r"\b(?:nix)?pkgs\b|\b(?:packages|buildInputs|dependencies|description)\s*="),
     )
 ]
 

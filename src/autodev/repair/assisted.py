@@ -2,10 +2,8 @@
 
 from functools import partial
 
-from autodev.errors import AutodevError
 from autodev.flake.render import render
-from autodev.job import Candidate
-from autodev.llm.base import ContextOverflowError, Model, ModelTimeoutError
+from autodev.llm.base import ContextOverflowError, ModelTimeoutError
 from autodev.repair.asking import diagnosis
 from autodev.repair.grounded import ground
 from autodev.repair.run_fixes import meet_run_needs
@@ -23,7 +21,7 @@ def assist_rules(session: Session) -> None:
         best = session.best
         failure = diagnosis(best, FAILURE_TOKENS) if best and best.verdict.rung == Rung.ENTERS else ""
         try:
-            candidate = _proposal(session, model, failure)
+            candidate = ground(job, model, partial(session.heard, model), failure)
         except (ContextOverflowError, ModelTimeoutError) as error:
             if not session.has_next_model and not job.plan.choices:
                 raise
@@ -31,7 +29,7 @@ def assist_rules(session: Session) -> None:
             if session.has_next_model:
                 continue
             break
-        if candidate is None:
+        if not candidate.text:
             session.remark(f"{model.name} named no package that the project bears out.")
             continue
         repeated = candidate.text in seen
@@ -49,13 +47,3 @@ def assist_rules(session: Session) -> None:
     elif render(job.plan.shell) not in seen:
         session.consider(by_rules := job.by_rules())
         meet_run_needs(job, by_rules, session.consider)
-
-
-def _proposal(session: Session, model: Model, failure: str) -> Candidate | None:
-    try:
-        return ground(session.job, model, partial(session.heard, model), failure)
-    except AutodevError as error:
-        # The model added nothing, and the rules have no flake of their own to fall back on.
-        if type(error) is AutodevError and not session.job.plan.choices:
-            return None
-        raise

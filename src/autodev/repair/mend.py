@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from autodev.flake.add import add
+from autodev.flake.inputs import inputs
 from autodev.flake.source import Flake, UnsafeEditError
 from autodev.job import Candidate
 from autodev.needs import Need
@@ -96,4 +97,6 @@ class Mender:
 
     def _draft(self, text: str) -> Draft:
         shell, nix = self.job.plan.shell, self.job.nix
-        return Draft(text, {"nixpkgs": shell.nixpkgs, **OTHER_INPUTS}, nix.system if nix else shell.systems[0])
+        renamed = {name: url for name, url in inputs(Flake(text)).items() if url in OTHER_INPUTS.values()}
+        allowed = {**renamed, "nixpkgs": shell.nixpkgs, **OTHER_INPUTS}
+        return Draft(text, allowed, nix.system if nix else shell.systems[0])

@@ -80,7 +80,7 @@ def _judge(session: Session, model: Model, reply: Reply, tries: list[Try]) -> Tr
     if text:
         result = Mender(session, model.name).check(text)
     else:
-        result = _no_flake(model, reply)
+        result = _no_flake(model)
         session.consider(result)
     attempt = Try(model.name, reply, text, result)
     if not session.accepted:
@@ -95,6 +95,6 @@ def _is_same(earlier: Try, reply: Reply, text: str) -> bool:
     return text.split() in (earlier.text.split(), earlier.result.text.split())
 
 
-def _no_flake(model: Model, reply: Reply) -> Candidate:
-    why = "The reply was cut off before any Nix code." if reply.truncated else "The reply holds no Nix code."
+def _no_flake(model: Model) -> Candidate:
+    why = "The reply holds no Nix code."
     return Candidate("", Verdict(Rung.REJECTED, (Problem(Cause.NO_FLAKE, why),)), f"model {model.name}")

@@ -29,6 +29,7 @@ RULES: tuple[Rule, ...] = (
     frame.allowed_arguments,
     shell.true_maker,
     shell.package_lists,
+    shell.no_source,
     shell.use_shell,
     shell.no_false_wrappers,
     names.this_system,
@@ -37,6 +38,7 @@ RULES: tuple[Rule, ...] = (
     names.true_pkgs,
     names.packages_from_pkgs,
     names.no_fetching,
+    names.shell_variables,
     names.define_names,
     frame.allowed_inputs,
 )
@@ -66,8 +68,8 @@ def drop_hook(draft: Draft, verdict: Verdict) -> Fix | None:
 
 def trim_refused(draft: Draft, verdict: Verdict) -> Fix | None:
     """Removes the least that may explain why Nix refused the flake."""
-    lines = {problem.line for problem in verdict.problems if problem.line}
-    step = _first(draft, (partial(trim.at_fault, lines=lines), trim.other_outputs, trim.odd_arguments))
+    blamed = (partial(rule, problems=verdict.problems) for rule in (trim.overrides, trim.at_fault))
+    step = _first(draft, (*blamed, trim.other_outputs, trim.odd_arguments))
     return _settled(step[0], [step[1]]) if step else None
 
 

@@ -75,6 +75,9 @@ class Draft:
 
         return max(shells, key=promise, default=None)
 
+    def line(self, node: Node) -> int:
+        return self._flake.main.line(node)
+
     def head(self, call: Node) -> Expr:
         return scope.spine(self.expr(call))[0]
 

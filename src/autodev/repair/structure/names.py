@@ -17,6 +17,8 @@ if TYPE_CHECKING:
 PKGS = "nixpkgs.legacyPackages.${system}"
 FROM_PKGS = ("lib", "stdenv", "mkShell", "mkShellNoCC")
 FETCHER = re.compile(r"(?:^|\.)(?:fetch(?:url|zip|git|Git|Tarball|Tree|From\w+|Mercurial|Closure)|getFlake)$")
+BUILDER = re.compile(r"(?:^|\.)(?:mkDerivation|build[A-Z]\w+|overrideAttrs)$")
+ESCAPES = {"string_expression": "\\", "indented_string_expression": "''"}
 OF_THE_FLAKE = ("lib", "outPath", "rev", "shortRev", "lastModified")
 ON_THE_WAY = ("legacyPackages", "packages", "pkgs")  # what models put between nixpkgs and a package
 
@@ -115,9 +117,22 @@ def no_fetching(draft: Draft) -> Change | None:
     """A model's flake may not download anything, and `<...>` does not exist in a flake."""
     calls = (node for node in draft.nodes("apply_expression") if FETCHER.search(draft.head(node).text))
     for node in (*calls, *draft.nodes("spath_expression")) if draft.outputs else ():
-        if part := draft.smallest_part(node):
+        # A package that is built from the download is no use without it.
+        builds = (each for each in syntax.ancestors(node) if each.type == "apply_expression")
+        built = next((each for each in builds if BUILDER.search(draft.head(each).text)), node)
+        if part := draft.smallest_part(built) or draft.smallest_part(node):
             return Change(f"removed {label(part)}, which reaches outside the flake", [draft.deleting(part)])
     return None
+
+
+def shell_variables(draft: Draft) -> Change | None:
+    """In `${HOME}` and `${PORT:-3000}` the model meant the shell's variable, and Nix takes it for its own."""
+    edits = []
+    for node in draft.nodes("interpolation"):
+        meant = re.fullmatch(r"\$\{([A-Z][A-Z0-9_]*)(?::[-=+?][^}]*)?\}", source(node))
+        if meant and node.parent and node.parent.type in ESCAPES and not draft.is_bound(meant[1], node):
+            edits.append(Edit.inserting(node.start_byte, ESCAPES[node.parent.type]))
+    return Change("left the shell's own variables to the shell", edits) if edits else None
 
 
 def define_names(draft: Draft) -> Change | None:

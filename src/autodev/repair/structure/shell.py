@@ -120,6 +120,12 @@ def package_lists(draft: Draft) -> Change | None:
     return None
 
 
+def no_source(draft: Draft) -> Change | None:
+    """A shell builds nothing, and `src = ./.` would copy the whole project to the store at every change."""
+    given = [binding for binding in arguments_of(draft) if syntax.names(binding) == ("src",)]
+    return Change("removed src from the shell", [draft.deleting(given[0])]) if given else None
+
+
 def _first_names(node: Node) -> list[Node]:
     parts = ((each, syntax.name_nodes(each)) for each in syntax.bindings(node))
     return [part for each, names in parts for part in (names[:1] if each.type == "binding" else names)]

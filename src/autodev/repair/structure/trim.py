@@ -7,27 +7,46 @@ from collections.abc import Collection
 from typing import TYPE_CHECKING
 
 from autodev.flake import shells, syntax
-from autodev.flake.syntax import SETS, source
-from autodev.repair.structure.draft import Change, Draft, core, label, owner, value_of
+from autodev.flake.syntax import SETS, Edit, source
+from autodev.repair.structure.draft import MAKER, Change, Draft, core, label, owner, value_of
 from autodev.repair.structure.shell import arguments_of, route
+from autodev.verdict import Cause, Problem
 
 if TYPE_CHECKING:
     from tree_sitter import Node
 
 PATHS = ("path_expression", "hpath_expression")
-NEEDED = ("pkgs", "system", *shells.LISTS)
+NEEDED = {"pkgs", "system", *shells.LISTS}
 
 
-def at_fault(draft: Draft, lines: Collection[int]) -> Change | None:
+def at_fault(draft: Draft, problems: Collection[Problem]) -> Change | None:
     """The binding or list item on a line that Nix blames, unless the shell cannot do without it."""
-    parts = [
-        draft.smallest_part(node) for node in draft.nodes("identifier", *PATHS) if node.start_point[0] + 1 in lines
-    ]
+    lines, subjects = {problem.line for problem in problems}, {problem.subject for problem in problems}
+    blamed = [node for node in draft.nodes("identifier", *PATHS) if draft.line(node) in lines]
+    parts = [draft.smallest_part(node) for node in [node for node in blamed if source(node) in subjects] or blamed]
     found = list(dict.fromkeys(part for part in parts if part and draft.outputs and syntax.inside(part, draft.outputs)))
-    found = [part for part in found if part.type != "binding" or syntax.names(part)[0] not in NEEDED]
-    items = [part for part in found if part.parent and part.parent.type == "list_expression"]
+    found = [part for part in found if not (_is_bound(part) and set(syntax.names(part)[:1]) & NEEDED)]
+    items = [part for part in found if not _is_bound(part)]
     suspects = [part for part in found if part not in items or len(items) == 1 or not _is_plain_name(part)]
-    return _removing(draft, suspects, "which Nix refused")
+    innermost = [part for part in suspects if not any(each != part and syntax.inside(each, part) for each in suspects)]
+    return _removing(draft, innermost, "which Nix refused")
+
+
+def _is_bound(part: Node) -> bool:
+    return part.parent is not None and part.parent.type == "binding_set"
+
+
+def overrides(draft: Draft, problems: Collection[Problem]) -> Change | None:
+    """Models make up the arguments that a package takes. Nix often blames nixpkgs for that, and gives no line."""
+    edits, changed = [], []
+    for call in draft.nodes("apply_expression"):
+        match = re.fullmatch(r"(.+)\.override(?:Attrs)?", source(syntax.child(call, "function")))
+        lines = (None, *range(draft.line(call), draft.line(call) + source(call).count("\n") + 1))
+        blamed = any(problem.cause is Cause.EVALUATION and problem.line in lines for problem in problems)
+        if match and blamed and not draft.holds_shell(call) and not MAKER.search(match[1]):
+            edits.append(Edit.replacing(call, match[1]))
+            changed.append(match[1])
+    return Change(f"took {', '.join(changed)} with no override", edits) if edits else None
 
 
 def other_outputs(draft: Draft) -> Change | None:
