@@ -118,11 +118,16 @@ def _mend_end(route: Route) -> Iterator[Edit]:
     elif name is None:
         yield Edit.inserting(last.end_byte, ".default")
     elif name != "default" and last.parent and (binding := last.parent.parent):
-        written = syntax.decode(route.shell.file.data[binding.start_byte : last.start_byte])
-        alias = f"{written}default = self.{OUTPUT}.{_this_system(route)}.{syntax.source(last)};"
         if syntax.literal(route.names[0]) != OUTPUT or not scope.binder(route.shell.at(binding), "self"):
             raise UnsafeEditError(f"Rename the shell {name} at {route.shell.place} to {OUTPUT}.<system>.default")
-        yield layout.insert_after(route.shell.file, binding, alias)
+        alias = f"default = self.{OUTPUT}.{_this_system(route)}.{syntax.source(last)};"
+        path = syntax.name_nodes(binding)
+        if None in syntax.names(binding):  # Nix lets a computed name be bound only once
+            yield Edit(path[-2].end_byte, last.start_byte, " = { ")
+            yield Edit.inserting(binding.end_byte, f" {alias} }};")
+        else:
+            written = syntax.decode(route.shell.file.data[binding.start_byte : last.start_byte])
+            yield layout.insert_after(route.shell.file, binding, written + alias)
 
 
 def _this_system(route: Route) -> str:

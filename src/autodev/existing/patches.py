@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import json
-import os
 import re
 from collections import Counter
 from collections.abc import Collection, Sequence
@@ -11,8 +10,9 @@ from dataclasses import dataclass
 
 from autodev.flake import shells, syntax
 from autodev.flake.inputs import inputs
-from autodev.flake.packages import entries
 from autodev.flake.source import MAIN, Flake, UnsafeEditError
+from autodev.repair.package_fixes_needs import shell_mentions
+from autodev.resolve.catalog import catalog
 
 MAX_PATCHES = 8
 SCHEMA = {
@@ -86,14 +86,19 @@ def _respaced(old: str, new: str) -> str:
     """The new words, with the old spacing wherever the words at the start and the end stay the same."""
     before, after = list(re.finditer(r"\S+", old)), list(re.finditer(r"\S+", new))
     words = [[match[0] for match in side] for side in (before, after)]
-    head = len(os.path.commonprefix(words))
-    tail = len(os.path.commonprefix([side[head:][::-1] for side in words]))
+    head = _shared(*words)
+    tail = _shared(*(side[head:][::-1] for side in words))
     if len(before) == len(after):
         replacements = iter(words[1])
         return re.sub(r"\S+", lambda _: next(replacements), old)
     old_start, new_start = (side[head - 1].end() if head else 0 for side in (before, after))
     old_end, new_end = (side[-tail].start() if tail else None for side in (before, after))
     return old[:old_start] + new[new_start:new_end] + (old[old_end:] if tail else "")
+
+
+def _shared(one: list[str], other: list[str]) -> int:
+    pairs = enumerate(zip(one, other, strict=False))
+    return next((index for index, (a, b) in pairs if a != b), min(len(one), len(other)))
 
 
 def vet(before: Flake, after: Flake, blamed: str) -> None:
@@ -111,10 +116,15 @@ def vet(before: Flake, after: Flake, blamed: str) -> None:
         raise UnsafeEditError("it changed the inputs")
     if _other_outputs(before) - _other_outputs(after):
         raise UnsafeEditError("it changed an output other than the dev shell")
-    kept = {entry.name for entry in entries(after)}
-    lost_packages = [each.name for each in entries(before) if each.mention and each.name not in kept]
-    if innocent := [name for name in lost_packages if name.rpartition(".")[2] not in blamed]:
+    at_fault = set(re.findall(r"[\w+-]+", blamed))
+    lost_packages = sorted(_packages(before) - _packages(after))
+    if innocent := [attr for attr in lost_packages if at_fault.isdisjoint(attr.split("."))]:
         raise UnsafeEditError(f"it removed {innocent[0]}, which is not at fault")
+
+
+def _packages(flake: Flake) -> set[str]:
+    """The real packages that the shell is made from, even where a fault keeps its lists from being followed."""
+    return {each.attr for each in shell_mentions(flake) if catalog().info(each.attr)}
 
 
 def _leaves(flake: Flake) -> list[tuple[str, str]]:

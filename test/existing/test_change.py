@@ -1,0 +1,195 @@
+"""`autodev add` and `autodev remove`, and the API behind them, with real Nix."""
+
+import json
+import tomllib
+
+import pytest
+
+from autodev import config
+from autodev.errors import AutodevError, InputError
+from autodev.existing import change
+from autodev.existing.wishes import UnclearNameError
+from autodev.job import Job
+from support.existing import LET_BOUND, NODE_22, STYLES, autodev, nix_files, written
+
+
+def job(root):
+    return Job(root, config.load(root))
+
+
+def choices(root):
+    recorded = tomllib.loads((root / "autodev.toml").read_text())
+    return recorded.get("packages", []), recorded.get("without", [])
+
+
+@pytest.mark.parametrize("style", STYLES)
+def test_adding_and_removing_give_back_the_same_bytes(standin, folder, capsys, style):
+    root = folder(written("jq", style))
+    added = autodev(capsys, "add", "postgres", "rg", "strace", "-C", root, "--json")
+    assert added.json["packages"] == ["git", "jq", "postgresql", "ripgrep", "strace"]
+    assert (added.json["rung"], choices(root)) == ("complete", (["postgres", "rg", "strace"], []))
+    assert autodev(capsys, "remove", "psql", "ripgrep", "strace", "-C", root).status == 0
+    assert nix_files(root) == written("jq", style)
+    assert choices(root)[0] == []
+
+
+@pytest.mark.parametrize(
+    ("before", "word", "after"),
+    [
+        ("jq", "node@22", "jq nodejs_22"),
+        ("nodejs", "node@22", "nodejs_22"),
+        ("nodejs_22", "nodejs_24", "nodejs_24"),
+        ("nodejs_22", "node", "nodejs_22"),
+        ("nodejs", "node@24", "nodejs"),
+        ("jdk21 maven", "java@17", "jdk17 maven"),
+        ("(python313.withPackages (p: [ p.pip ]))", "python@3.12", "(python312.withPackages (p: [ p.pip ]))"),
+    ],
+)
+def test_a_version_replaces_the_one_that_is_there(standin, folder, before, word, after):
+    root = folder(written(before))
+    proposal = change.propose(job(root), add=[word])
+    assert nix_files(root) == written(before)
+    change.apply(proposal)
+    assert nix_files(root) == written(after)
+
+
+def test_check_and_fix_respect_the_choices(standin, folder, capsys):
+    root = folder({**NODE_22, **written("nodejs_22")})
+    assert autodev(capsys, "add", "node@24", "-C", root).status == 0
+    assert autodev(capsys, "fix", root, "--json").json["diff"] == ""
+    removed = autodev(capsys, "remove", "node", "-C", root)
+    assert "The project needs nodejs_24" in removed.err
+    assert autodev(capsys, "check", root).status == 0
+    assert autodev(capsys, "fix", root, "--json").json["diff"] == ""
+
+
+@pytest.mark.parametrize("touched", [False, True])
+def test_choices_survive_generate(standin, folder, capsys, touched):
+    root = folder({**NODE_22, "justfile": "test:\n\techo\n"})
+    assert autodev(capsys, "generate", root).status == 0
+    if touched:
+        (root / "flake.nix").write_text("# mine\n" + (root / "flake.nix").read_text())
+    assert autodev(capsys, "add", "jq", "node@24", "terraform", "--allow-unfree", "-C", root).status == 0
+    assert autodev(capsys, "remove", "just", "-C", root).status == 0
+    changed = (root / "flake.nix").read_text()
+    assert changed.startswith("# mine") == touched
+    held = autodev(capsys, "check", root, "--json").json["versions"]
+    assert held == {"nodejs": "24.16.0", "jq": "1.8.1", "terraform": "1.15.7"}
+    assert autodev(capsys, "generate", root, "--force", "--allow-unfree").status == 0
+    assert autodev(capsys, "check", root, "--json").json["versions"] == held
+    assert touched or (root / "flake.nix").read_text() == changed
+
+
+@pytest.mark.parametrize(
+    ("words", "status", "said"),
+    [
+        (["add", "jq", "ripgrpe"], 2, "Did you mean ripgrep"),
+        (["add", "nodePackages"], 2, "no longer has nodePackages"),
+        (["add", "a;b"], 2, "is not a package's name"),
+        (["add", "node@"], 2, "no version after the @"),
+        (["add", "node@22", "node@24"], 2, "the same program"),
+        (["add", "node@12"], 1, "The nearest is nodejs_22"),
+        (["add", "node@20"], 1, "--allow-insecure"),
+        (["add", "jq@0.3"], 1, "cannot be had"),
+        (["add", "terraform"], 1, "--allow-unfree"),
+        (["add", "terraform-wrapper"], 1, "--allow-unfree"),
+        (["add", "broken-tool"], 1, "broken"),
+        (["remove", "redis"], 2, "It lists git, jdk17, jdk21"),
+        (["remove", "jdk25"], 2, "does not list"),
+        (["remove", "java"], 2, "could mean jdk17, jdk21"),
+    ],
+)
+def test_a_request_that_cannot_be_met_changes_nothing(standin, folder, capsys, words, status, said):
+    root = folder(written("jdk17 jdk21"))
+    ran = autodev(capsys, *words, "-C", root)
+    assert (ran.status, ran.out) == (status, "")
+    assert said in ran.err
+    assert [path.name for path in root.iterdir()] == ["flake.nix"]
+    assert nix_files(root) == written("jdk17 jdk21")
+
+
+def test_an_unclear_name_carries_its_candidates(standin, folder):
+    with pytest.raises(UnclearNameError) as caught:
+        change.propose(job(folder(written("jdk17 jdk21"))), remove=["java"])
+    assert (caught.value.word, caught.value.candidates, caught.value.ambiguous) == ("java", ("jdk17", "jdk21"), True)
+
+
+def test_removing_one_of_two_versions_does_not_ban_the_other(standin, folder, capsys):
+    root = folder(written("jdk17 jdk21"))
+    assert autodev(capsys, "remove", "java@17", "-C", root).status == 0
+    assert (nix_files(root), (root / "autodev.toml").exists()) == (written("jdk21"), False)
+
+
+def test_an_insecure_version_is_allowed_with_its_dependency(standin, folder, capsys):
+    root = folder(written("nodejs"))
+    assert autodev(capsys, "add", "node@20", "--allow-insecure", "-C", root).status == 0
+    assert '[ "nodejs" "nodejs-slim" ]' in (root / "flake.nix").read_text()
+    assert autodev(capsys, "check", root, "--json", "--strict").json["ok"]
+
+
+def test_a_broken_flake_can_lose_a_package_and_not_gain_one(standin, folder, capsys):
+    root = folder(written("exa go_1_23"))
+    refused = autodev(capsys, "add", "jq", "-C", root)
+    assert refused.status == 1
+    assert "run `autodev fix` first" in refused.err
+    assert autodev(capsys, "remove", "exa", "-C", root).status == 0
+    assert nix_files(root) == written("go_1_23")
+
+
+def test_a_dry_run_shows_the_diff_and_records_nothing(standin, folder, capsys):
+    root = folder(written("jq"))
+    ran = autodev(capsys, "add", "just", "--dry-run", "-C", root)
+    assert "+        let tools = with pkgs; [ git jq just ];\n" in ran.out
+    assert (nix_files(root), (root / "autodev.toml").exists()) == (written("jq"), False)
+
+
+def test_without_nix_the_change_is_made_and_called_unchecked(folder, capsys, monkeypatch):
+    monkeypatch.setenv("AUTODEV_NIX", "/nonexistent/nix")
+    root = folder(written("jq"))
+    ran = autodev(capsys, "add", "ffmpeg", "-C", root, "--json")
+    assert (ran.json["rung"], nix_files(root)) == ("unchecked", written("jq ffmpeg"))
+    assert autodev(capsys, "add", "just", "-C", root, "--verify", "check").status == 3
+
+
+def unchecked(root, **request):
+    return change.propose(Job(root, config.load(root, verify="none")), **request)
+
+
+def test_a_change_can_be_taken_back_from_saved_data(folder):
+    root = folder(written("jq", "imported"))
+    applied = json.loads(json.dumps(change.apply(unchecked(root, add=["just"], remove=["jq"]))))
+    assert nix_files(root) == written("just", "imported")
+    change.revert(root, applied)
+    assert (nix_files(root), (root / "autodev.toml").exists()) == (written("jq", "imported"), False)
+
+
+def test_a_file_that_was_edited_meanwhile_is_not_overwritten(folder):
+    root = folder(written("jq"))
+    proposal = unchecked(root, add=["just"])
+    (root / "flake.nix").write_text(LET_BOUND)
+    with pytest.raises(AutodevError, match="in the meantime"):
+        change.apply(proposal)
+    assert ((root / "flake.nix").read_text(), (root / "autodev.toml").exists()) == (LET_BOUND, False)
+
+
+def test_the_flake_is_put_back_if_the_choice_cannot_be_recorded(folder):
+    root = folder(written("jq"))
+    proposal = unchecked(root, add=["just"])
+    (root / "autodev.toml").mkdir()
+    with pytest.raises(InputError):
+        change.apply(proposal)
+    assert nix_files(root) == written("jq")
+
+
+def test_a_linked_flake_stays_a_link_and_one_outside_the_project_is_refused(folder):
+    root = folder({"nix/real.nix": written("jq")["flake.nix"]})
+    (root / "flake.nix").symlink_to("nix/real.nix")
+    change.apply(unchecked(root, add=["just"]))
+    assert ((root / "flake.nix").is_symlink(), nix_files(root)["nix/real.nix"]) == (
+        True,
+        written("jq just")["flake.nix"],
+    )
+    other = folder({}, "other")
+    (other / "flake.nix").symlink_to(root / "nix/real.nix")
+    with pytest.raises(InputError, match="inside the project"):
+        unchecked(other, add=["git"])
