@@ -1,6 +1,7 @@
 import pytest
 
 from autodev.needs import Evidence, Naming, Need
+from autodev.nix.runner import Nix
 from autodev.resolve.plan import Requirement
 from autodev.shell import Package
 from autodev.versions import Constraint
@@ -17,3 +18,16 @@ def require():
         return Requirement(need, Package(pname, "", "", systems=systems), frozenset({pname}), command, version)
 
     return make
+
+
+@pytest.fixture
+def nix_calls(monkeypatch):
+    """The arguments of every Nix command, as it starts."""
+    calls, start = [], Nix.start
+
+    def recording(self, args, *rest, **options):
+        calls.append(list(args))
+        return start(self, args, *rest, **options)
+
+    monkeypatch.setattr(Nix, "start", recording)
+    return calls

@@ -54,8 +54,9 @@ def test_a_c_project_is_built_and_tested_in_its_own_folder(standin, enter, requi
 
 
 def test_a_wrapped_program_gets_its_libraries(enter, require):
-    wrapped = """(pkgs.symlinkJoin { name = "python"; paths = [ pkgs.python312 ]; nativeBuildInputs = [ pkgs.makeWrapper ];
-      postBuild = "wrapProgram $out/bin/python3 --prefix LD_LIBRARY_PATH : ${pkgs.lib.makeLibraryPath [ pkgs.file ]}"; })"""
+    wrapped = """(pkgs.symlinkJoin { name = "python"; paths = [ pkgs.python312 ];
+      nativeBuildInputs = [ pkgs.makeWrapper ];
+      postBuild = "wrapProgram $out/bin/python3 --prefix LD_LIBRARY_PATH : ${pkgs.file}/lib"; })"""
     show = """python3 -c 'import os; print(os.environ["LD_LIBRARY_PATH"])' | grep -- -file-5"""
     verdict = enter(flake(wrapped), require("python3", "python3", "3.12"), require(None, "file"), run=[show])
     assert (verdict.rung, verdict.problems) == (Rung.RUNS, ())
@@ -129,7 +130,7 @@ def test_a_failed_build_names_the_package(enter):
     "text",
     [
         flake(rest=hook("touch MARK")),
-        flake(rest='BASH_ENV = "$(touch MARK)";'),
+        flake(rest='BASH_ENV = "$(touch MARK || : > MARK)";'),
         flake('(pkgs.runCommand "setup" { } "touch MARK; mkdir $out")'),
     ],
     ids=["hook", "variable", "builder"],

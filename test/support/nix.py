@@ -29,7 +29,15 @@ from autodev.versions import parse_version
 TREES = Path(__file__).parent / "standin"
 UNPACKED = Path(__file__).parents[2] / ".tools/nix/bin/nix"
 NIXPKGS = "github:NixOS/nixpkgs/nixos-26.11"
-CONFIG = "substituters =\nflake-registry =\nbuild-users-group =\nsandbox = false\nfsync-metadata = false"
+# Nix ignores `flake-registry`, and so asks the network, unless the same configuration enables flakes.
+CONFIG = """
+experimental-features = nix-command flakes
+flake-registry =
+substituters =
+build-users-group =
+sandbox = false
+fsync-metadata = false
+"""
 
 
 @dataclass(frozen=True)
@@ -129,7 +137,7 @@ def _standin_files(nix_binary, tmp_path_factory):
         **{f"NIX_{name.upper()}_DIR": str(root / name) for name in ("store", "state", "log", "conf")},
     }
     # Two processes that both find the store missing would race to make it.
-    setup = [nix_binary, "--extra-experimental-features", "nix-command", "store", "add-path", str(TREES / "systems")]
+    setup = [nix_binary, "store", "add-path", str(TREES / "systems")]
     subprocess.run(setup, env=os.environ | env, capture_output=True, check=True)
     yield StandIn(nix_binary, overrides, env, host["programs"])
     for folder, _, _ in os.walk(root / "store"):

@@ -18,6 +18,8 @@ LAUNCHERS = {"rustup": _RUST, "corepack": ("pnpm", "yarn"), "corepack-nodejs": (
 _RUST_BUNDLE = re.compile(r"(rust|cargo|rustc)-(default|minimal|complete|mixed|stable|beta|nightly)(-.*)?")
 # Several versions in one package, of which the project's own files choose.
 _SIDE_BY_SIDE = {"dotnet"}
+# A language's modules carry its name: python3.13-pytest-8.4.2.
+_INTERPRETER = re.compile(r"^[a-z]+\d+\.[\d.]+-(?=[A-Za-z])")
 _WRAPPING = re.compile(r"(-(wrapper|wrapped|unwrapped|interactive|env|with-\w+))+$")
 
 
@@ -50,9 +52,8 @@ def members(shell: Mapping[str, Any]) -> list[Member]:
             own = Member(package["pname"] or name, package["version"] or version, package["main"], number, direct)
             used = _referred(package["used"], number, on_path=False)
             # A script named after the program that it starts stands for that program.
-            started = (
-                replace(m, on_path=True) for m in used if not own.version and m.pname.startswith(own.main or "/")
-            )
+            calls = re.findall(rf"(/[0-9a-z]{{32}}-[^/\s]+)/bin/{re.escape(own.main)}(?![\w.-])", package["script"])
+            started = _referred(calls, number)
             found += [replace(own, alias=name), *_referred(package["joined"], number), *started, *used]
     found += [replace(member, direct=True) for member in _referred(shell["named"], -1)]
     found += _referred(shell["hooked"], -1, on_path="PATH=" in shell["hook"].replace("_PATH=", ""))
@@ -112,4 +113,4 @@ def _split(name: str) -> tuple[str, str]:
 
 def _referred(paths: Iterable[str], group: int, *, on_path: bool = True) -> list[Member]:
     names = (path.rpartition("/")[2].partition("-")[2].removesuffix(".drv") for path in paths)
-    return [Member(*_split(name), group=group, on_path=on_path) for name in names]
+    return [Member(*_split(_INTERPRETER.sub("", name)), group=group, on_path=on_path) for name in names]

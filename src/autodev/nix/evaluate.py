@@ -18,7 +18,7 @@ from autodev.nix.runner import NO_BUILDS, Nix, applied, question
 from autodev.verdict import Cause, Problem
 
 # Evaluation that writes nothing to the store is faster, but cannot read back a path that it has just made.
-_NEEDS_THE_STORE = re.compile(r"path '[^']*' is not valid")
+_NEEDS_THE_STORE = re.compile(r"path '[^']*' is not valid|no write access to the Nix store")
 _EVERY_SHELL = "builtins.mapAttrs (_: builtins.mapAttrs (_: shell: shell.drvPath))"
 _NOT_BUILT = "This is import from derivation, which runs a build during evaluation."
 
@@ -32,6 +32,7 @@ class Staged:
     overrides: Sequence[str]
     limits: Sequence[str]
     query: str = ""
+    sources: Sequence[str] = ()  # what restricted evaluation may still fetch
 
     @property
     def ref(self) -> str:
@@ -39,7 +40,8 @@ class Staged:
 
     @property
     def flags(self) -> list[str]:
-        return [*self.overrides, *self.limits, "--no-write-lock-file", "--no-eval-cache"]
+        allowed = ["--option", "allowed-uris", " ".join(self.sources)] if self.sources else []
+        return [*self.overrides, *self.limits, *allowed, "--no-write-lock-file", "--no-eval-cache"]
 
     def ask(self, output: str, function: str, cancel: threading.Event | None = None) -> process.Finished:
         args = ["eval", "--json", f"{self.ref}#{output}", "--apply", function, *self.flags]
@@ -56,16 +58,20 @@ class Evaluation:
     problems: tuple[Problem, ...] = ()
     shell: dict[str, Any] | None = None  # the answer of questions/shell.nix, if there is a shell
     lock: str | None = None
+    sources: tuple[str, ...] = ()  # URI prefixes of the locked inputs
 
 
 def evaluate(flake: Staged) -> Evaluation:
     nix = flake.nix
+    if flake.query and flake.overrides:
+        # Nix hides `self.rev` while a lock is unwritten. This one never leaves the scratch folder.
+        nix.run(["flake", "lock", flake.ref, *flake.overrides], flake.folder)
     unwritten = ["--no-write-lock-file"] if flake.overrides else []
     done = nix.run(
         ["flake", "metadata", "--json", flake.ref, *flake.overrides, *flake.limits, *unwritten], flake.folder
     )
     if done.status:
-        problem = diagnosis.diagnose(done.stderr, [str(flake.folder), *_sources(done.stderr)])
+        problem = diagnosis.diagnose(done.stderr, [str(flake.folder), *_flake_in(done.stderr)])
         return Evaluation((problem,))
     facts, lock_file = json.loads(done.stdout), flake.folder / "flake.lock"
     lock = lock_file.read_text("utf-8") if not flake.overrides and lock_file.exists() else None
@@ -78,12 +84,14 @@ def evaluate(flake: Staged) -> Evaluation:
     entry = Entry("shell", nix.version, nix.system, nix.store, question("shell"), content, inputs, flake.limits)
     # A failure that came of a build may not come again.
     lasting = bool(content) and NO_BUILDS[1] in flake.limits
+    sources = tuple(uri for node in facts["locks"]["nodes"].values() for uri in _prefixes(node.get("locked", {})))
     if (known := entry.read()) is None:
-        problems, shell = _evaluate(flake, [str(flake.folder), *filter(None, [facts.get("path")])])
+        roots = [str(flake.folder), *filter(None, [facts.get("path")])]
+        problems, shell = _evaluate(replace(flake, sources=sources), roots)
         known = [[(p.cause, p.message, p.subject, p.line) for p in problems], shell]
         if lasting:
             entry.write(known)
-    return Evaluation(tuple(Problem(Cause(cause), *rest) for cause, *rest in known[0]), known[1], lock)
+    return Evaluation(tuple(Problem(Cause(cause), *rest) for cause, *rest in known[0]), known[1], lock, sources)
 
 
 def _evaluate(flake: Staged, roots: Sequence[str]) -> tuple[list[Problem], dict[str, Any] | None]:
@@ -117,7 +125,17 @@ def _needs_the_store(done: process.Finished) -> bool:
     return bool(done.status and _NEEDS_THE_STORE.search(diagnosis.cause_of(done.stderr)))
 
 
-def _sources(stderr: str) -> list[str]:
+def _prefixes(locked: dict[str, Any]) -> list[str]:
+    """Nix fetches a locked input during evaluation, under the same limits as the flake's own code."""
+    if "repo" in locked:
+        return [f"{locked['type']}:{locked['owner']}/{locked['repo']}/"]
+    # A prefix must end at a slash, and these URIs go on with a query.
+    parent = str(locked.get("url") or locked.get("path") or "").partition("?")[0].rpartition("/")[0]
+    kind = "hg" if locked.get("type") == "mercurial" else locked.get("type")
+    return [f"path:{parent}/"] if kind == "path" else [f"{kind}+{parent}/", f"{parent}/"] if parent else []
+
+
+def _flake_in(stderr: str) -> list[str]:
     return re.findall(r"(/\S+-source)/flake\.nix", stderr)[:1]
 
 

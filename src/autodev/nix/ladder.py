@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import hashlib
+import re
 from collections.abc import Iterable, Mapping
 from dataclasses import replace
 from pathlib import Path
@@ -59,7 +60,8 @@ class Ladder:
         if origin is not Origin.USER:
             return Staged(self.nix, folder, overrides, [*NO_BUILDS, *NO_FETCHES])
         # The copy is no git checkout, and flakes commonly read `self.rev`.
-        query = f"?rev={hashlib.sha1(syntax.encode(text), usedforsecurity=False).hexdigest()}&revCount=1"
+        revision = hashlib.sha1(syntax.encode(text), usedforsecurity=False).hexdigest()
+        query = f"?rev={revision}&revCount=1" if re.search(r"\b(?:shortRev|rev|revCount)\b", text) else ""
         return Staged(self.nix, folder, overrides, NO_BUILDS if up_to < Rung.ENTERS else (), query)
 
     def _climb(self, flake: Staged, text: str, origin: Origin, up_to: Rung, needed: list[Requirement]) -> Verdict:
@@ -83,7 +85,7 @@ class Ladder:
 
         if origin is Origin.MODEL and (refusal := self._without_consent(text, shell)):
             return replace(verdict, problems=(refusal,))
-        session = Session(flake, self.project.root, self.progress)
+        session = Session(replace(flake, sources=evaluation.sources), self.project.root, self.progress)
         if problems := tuple(session.enter(needed, found)):
             return replace(verdict, problems=problems)
         if up_to is Rung.ENTERS or not self.settings.run:

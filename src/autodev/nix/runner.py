@@ -108,12 +108,13 @@ class Nix:
         cwd: Path | None,
         seconds: float,
         *,
+        flakes: bool = True,
         env: Mapping[str, str] | None = None,
         cancel: threading.Event | None = None,
         on_stderr: Callable[[str], None] | None = None,
     ) -> process.Finished:
-        """Like `run`, but the caller judges the failure."""
-        command = [self.binary, *FLAKES, *args]
+        """Like `run`, but the caller judges the failure. Without `flakes`, the user's configuration decides."""
+        command = [self.binary, *(FLAKES if flakes else ()), *args]
         try:
             return process.run(command, cwd=cwd, env=env, timeout=seconds, on_stderr=on_stderr, cancel=cancel)
         except TimeoutError:
@@ -139,12 +140,9 @@ def _anchored(ref: str) -> str:
 
 def _identify(binary: str) -> list[str]:
     unknown = Nix(binary, "", "", "")
-    said = unknown.start(["--version"], None, min(30, _evaluation_seconds()))
+    said = unknown.start(["--version"], None, min(30, _evaluation_seconds()), flakes=False)
     # Other implementations put their own name and number first: `nix (Determinate Nix 3.6.2) 2.29.0`.
     match = re.match(r"nix\S* \(.*\) (\d\S*)", said.stdout)
-    if not match:
-        old = process.run([binary, "--version"], timeout=30).stdout  # before 2.4, Nix refuses our flags
-        match = re.match(r"nix\S* \(.*\) (\d\S*)", old)
     if not match:
         raise UnavailableError(f"{binary} does not answer --version as Nix does. {INSTALL}")
     if parse_version(match[1]) < OLDEST:

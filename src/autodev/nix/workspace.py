@@ -19,8 +19,11 @@ def fill(
 ) -> None:
     own = origin is Origin.USER
     written = {**edits, "flake.nix": text}
-    if (lock := _lock(project.root)) is not None and (own or _is_lock(lock)):
-        written["flake.lock"] = lock
+    if (lock := _lock(project.root)) is not None:
+        if _is_lock(lock):
+            written["flake.lock"] = lock
+        elif own:
+            raise InputError("flake.lock is damaged. Restore it, or delete it and run `nix flake lock`.")
     paths = walk(project.root, own_only=False) if own else (path for path in files if project.file(path))
     for path in paths:
         if path not in written and path != "flake.lock":

@@ -54,6 +54,7 @@ let
       main = text (package.meta.mainProgram or "");
       joined = referred (values [ "paths" ] package ++ values [ "pkgs" "chosenOutputs" ] made);
       used = referred (values scripts made);
+      script = text (made.text or "");
     };
 
   # A package, then what it propagates or wraps.

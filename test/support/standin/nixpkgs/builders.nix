@@ -132,7 +132,7 @@ rec {
     in lib.makeOverridable f (builtins.intersectAttrs (builtins.functionArgs f) pkgs // given);
 
   runCommand = name: attrs: buildCommand: make (attrs // { inherit name buildCommand; });
-  writeShellScriptBin = name: text: runCommand name { meta.mainProgram = name; } "mkdir -p $out/bin\n${script name text}";
+  writeShellScriptBin = name: text: runCommand name { inherit text; meta.mainProgram = name; } "mkdir -p $out/bin\n${script name text}";
   fetchurl = _: throw "The stand-in nixpkgs downloads nothing";
   makeWrapper = runCommand "make-shell-wrapper-hook" { } "mkdir -p $out/nix-support; cp ${./make-wrapper.sh} $out/nix-support/setup-hook";
   makeBinaryWrapper = makeWrapper;

@@ -1,0 +1,99 @@
+"""The `complete` rung."""
+
+import pytest
+
+from autodev.verdict import Cause, Held, Origin, Rung
+from support.nix import flake
+
+JOINED = '(pkgs.symlinkJoin { name = "tools"; paths = [ pkgs.jq pkgs.python312 ]; })'
+SCRIPT = (
+    "(pkgs.writeShellScriptBin \"python3\" ''LD_LIBRARY_PATH=${pkgs.zlib}/lib exec ${pkgs.python312}/bin/python3'')"
+)
+DOTNET = "(with pkgs.dotnetCorePackages; combinePackages [ sdk_9_0 sdk_8_0 ])"
+
+
+@pytest.fixture
+def climb(standin, folder):
+    return lambda text, *needed: standin.ladder(folder({})).climb(text, Origin.RULES, Rung.COMPLETE, needed)
+
+
+@pytest.mark.parametrize(
+    ("packages", "rest", "wanted"),
+    [
+        ("pkgs.nodejs_22", "", ("node", "nodejs", "22")),
+        ("pkgs.nodejs_22 pkgs.nodejs_24", "", ("node", "nodejs", "22")),
+        ("pkgs.nodejs_22", "buildInputs = [ pkgs.nodejs_24 ];", ("node", "nodejs", "22")),
+        ("[ [ pkgs.jq ] null ]", "", ("jq", "jq")),
+        ('"${pkgs.jq}"', "", ("jq", "jq")),
+        ("", "inputsFrom = [ (pkgs.mkShell { packages = [ pkgs.jq ]; }) ];", ("jq", "jq")),
+        ("", 'shellHook = "export PATH=${pkgs.jq}/bin:$PATH";', ("jq", "jq")),
+        ("pkgs.meson", "", ("python3", "python3", "3.13")),
+        ("", "", ("make", "gnumake")),
+        ("", "", ("cc", "gcc")),
+        (JOINED, "", ("python3", "python3", "3.12")),
+        (SCRIPT, "", ("python3", "python3", "3.12")),
+        (SCRIPT, "", (None, "zlib")),
+        ("(pkgs.python312.withPackages (p: [ p.pytest ]))", "", ("pytest", "pytest")),
+        ("(pkgs.php83.withExtensions (e: [ e.all.gd ]))", "", ("php", "php", "8.3")),
+        (DOTNET, "", ("dotnet", "dotnet-sdk-wrapped", "8.0")),
+        ("pkgs.rustup", "", ("cargo", "cargo", "1.80")),
+        ("pkgs.corepack", "", ("pnpm", "pnpm", "8")),
+        ("", "buildInputs = [ pkgs.openssl.dev ];", (None, "openssl")),
+        ("", 'PKG_CONFIG_PATH = "${pkgs.openssl}/lib/pkgconfig";', (None, "openssl")),
+        ("", "", ("jq", "jq", None, ("riscv64-linux",))),
+    ],
+)
+def test_a_need_is_met_however_the_shell_holds_it(climb, require, packages, rest, wanted):
+    verdict = climb(flake(packages, rest=rest), require(*wanted))
+    assert (verdict.rung, verdict.problems) == (Rung.COMPLETE, ())
+
+
+@pytest.mark.parametrize(
+    ("packages", "rest", "wanted", "cause"),
+    [
+        ("pkgs.jq", "", ("node", "nodejs"), Cause.MISSING_NEED),
+        ("pkgs.jq", "", (None, "openssl"), Cause.MISSING_NEED),
+        ("", 'JQ = "${pkgs.jq}/bin/jq";', ("jq", "jq"), Cause.MISSING_NEED),
+        ("", 'shellHook = "export LD_LIBRARY_PATH=${pkgs.jq}/lib";', ("jq", "jq"), Cause.MISSING_NEED),
+        ('(pkgs.writeShellScriptBin "j" "${pkgs.jq}/bin/jq")', "", ("jq", "jq"), Cause.MISSING_NEED),
+        ("pkgs.nodejs_24 pkgs.nodejs_22", "", ("node", "nodejs", "22"), Cause.WRONG_VERSION),
+        ("pkgs.meson pkgs.python312", "", ("python3", "python3", "3.12"), Cause.WRONG_VERSION),
+        (JOINED, "", ("python3", "python3", "3.13"), Cause.WRONG_VERSION),
+        (SCRIPT, "", ("python3", "python3", "3.13"), Cause.WRONG_VERSION),
+        (DOTNET, "", ("dotnet", "dotnet-sdk-wrapped", "10.0"), Cause.WRONG_VERSION),
+    ],
+)
+def test_an_unmet_need_stops_at_evaluates(climb, require, packages, rest, wanted, cause):
+    verdict = climb(flake(packages, rest=rest), require(*wanted))
+    (problem,) = verdict.problems
+    assert (verdict.rung, problem.cause, problem.subject) == (Rung.EVALUATES, cause, wanted[0] or wanted[1])
+    assert "manifest:3 asks for it" in problem.message
+
+
+def test_a_shell_without_a_compiler_lacks_one(climb, require):
+    assert climb(flake().replace("mkShell", "mkShellNoCC"), require("cc", "gcc")).rung is Rung.EVALUATES
+
+
+def test_a_toolchain_from_rust_overlay_has_the_files_version(standin, folder, require):
+    text = flake(
+        "(pkgs.rust-bin.fromRustupToolchainFile ./rust-toolchain.toml)",
+        top='inputs.rust-overlay.url = "github:oxalica/rust-overlay";',
+        config="{ }; overlays = [ rust-overlay.overlays.default ]",
+    ).replace("{ nixpkgs, ... }", "{ nixpkgs, rust-overlay, ... }")
+    ladder = standin.ladder(folder({"rust-toolchain.toml": '[toolchain]\nchannel = "1.80.1"\n'}))
+    rungs = [
+        ladder.climb(text, Origin.RULES, Rung.COMPLETE, [require("cargo", "cargo", pin)], ["rust-toolchain.toml"]).rung
+        for pin in ("1.80", "1.81")
+    ]
+    assert rungs == [Rung.COMPLETE, Rung.EVALUATES]
+
+
+def test_the_verdict_lists_packages_in_path_order_with_the_hook(climb):
+    verdict = climb(flake("pkgs.meson", rest='buildInputs = [ pkgs.zlib ]; shellHook = "echo hi";'))
+    assert verdict.held[:4] == (
+        Held("meson", "1.10.2", "meson"),
+        Held("python3", "3.13.13", "python3", direct=False),
+        Held("gcc-wrapper", "15.2.0", "gcc", direct=False),
+        Held("zlib", "1.3.2"),
+    )
+    assert verdict.hook == "echo hi"
