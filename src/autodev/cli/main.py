@@ -21,6 +21,9 @@ COMMANDS = {
     "fix": ("fix", "Repair an existing flake in place."),
     "add": ("change:add", "Add packages to the dev shell, or change a version."),
     "remove": ("change:remove", "Take packages out of the dev shell."),
+    "prompt": ("prompt", "Print the prompt that a model would be sent."),
+    "models": ("models", "List, download and remove models."),
+    "doctor": ("doctor", "Check Nix, flakes and the model servers."),
 }
 
 
