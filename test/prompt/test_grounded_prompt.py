@@ -80,7 +80,8 @@ def test_a_long_file_is_cut_to_its_telling_lines(project):
     assert excerpt(files, "README.md", 40).endswith("Building requires Ragel.")
 
 
-def test_the_examples_follow_the_schema_and_hosted_servers_can_enforce_it():
-    for _, said in grounded.EXAMPLES:
-        jsonschema.validate(json.loads(said), grounded.schema())
-    assert is_strict(grounded.schema(["a"], ["b"], ["c"]))
+def test_the_examples_follow_the_schema_and_hosted_servers_can_enforce_it(summary):
+    found = summary({"main.4th": "bye", "README": "It is checked by Bats, and edited with Vim."})
+    schema = grounded.schema(found, ["README"])
+    jsonschema.validate(json.loads(grounded.EXAMPLES[-1][1].replace("main.vala", "main.4th")), schema)
+    assert is_strict(schema)

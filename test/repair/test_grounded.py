@@ -16,7 +16,7 @@ GO = {
 
         ## Requirements
 
-        The build needs Ragel and re2c.
+        The build needs Lemon and re2c.
 
         ## Releasing
 
@@ -35,8 +35,9 @@ class Notes(Progress):
         self.text += text + "\n"
 
 
-def answer(*tools, read=None, use="build"):
-    return {"tools": [{"tool": tool, "file": file, "use": use} for tool, file in tools], "read": read}
+def answer(*tools, read=None, compiler=None, **candidates):
+    others = [{"tool": tool, "file": file} for tool, file in tools]
+    return {"compiler": compiler, "candidates": candidates, "tools": others, "read": read}
 
 
 @pytest.fixture
@@ -53,36 +54,36 @@ def authors(candidate):
 
 
 def test_an_addition_is_credited_to_the_model_and_the_rest_to_the_rules(job, ollama_server):
-    ollama_server.reply(answer(("ragel", "README.md"), ("go", "go.mod")))
+    ollama_server.reply(answer(("go", "go.mod"), lemon="build", re2c="optional"))
     candidate = run(job())
-    assert authors(candidate) == {"go": "rules", "ragel": "tiny"}
+    assert authors(candidate) == {"go": "rules", "lemon": "tiny"}
     assert candidate.author.startswith("model tiny")
-    assert "pkgs.ragel" in candidate.text
+    assert "pkgs.lemon" in candidate.text
     assert "README.md:5" in [choice.need.evidence.place for choice in candidate.plan.choices]
 
 
 def test_the_choices_are_closed_and_real(job, ollama_server):
     ollama_server.reply(answer())
     run(job())
-    entry = ollama_server.requests[0]["format"]["properties"]["tools"]["items"]["properties"]
-    assert (entry["tool"]["enum"], entry["file"]["enum"]) == (["ragel", "re2c"], ["README.md"])
+    assert ollama_server.requests[0]["format"]["properties"]["candidates"]["required"] == ["lemon", "re2c"]
 
 
 @pytest.mark.parametrize(
     ("reply", "said"),
     [
-        (answer(("ragel9000", "README.md")), "no package or command"),
+        (answer(("lemon9000", "README.md")), "no package or command"),
         (answer(('x"; evil = "${y}', "README.md")), "no package or command"),
-        (answer(("ragel", "BUILDING.md")), "does not have"),
-        (answer(("ragel", "../outside")), "does not have"),
-        (answer(("ragel", "go.mod")), "not asked for in go.mod"),
+        (answer(("lemon", "BUILDING.md")), "does not have"),
+        (answer(("lemon", "../outside")), "does not have"),
+        (answer(("lemon", "go.mod")), "not asked for in go.mod"),
         (answer(("ffmpeg", "README.md")), "not asked for in README.md"),
         (answer(("upx", "README.md")), "not asked for in README.md"),
-        (answer(("ragel", "README.md"), use="optional"), ""),
+        (answer(lemon="optional", ffmpeg="build"), ""),
+        (answer(compiler={"file": "main.go", "command": "sbcl"}), "not asked for in main.go"),
         (answer(("go", "go.mod"), ("make", "README.md"), ("docker", "README.md")), ""),
-        ({"tools": [None, 3, {"tool": {}, "file": [], "use": "build"}], "read": 7}, ""),
-        ({"tools": "ragel", "read": "main.go\0"}, ""),
-        ("I would add ragel.", "did not answer in the form"),
+        ({"tools": [None, 3, {"tool": {}, "file": []}], "read": 7}, ""),
+        ({"tools": "lemon", "read": "main.go\0"}, ""),
+        ("I would add lemon.", "did not answer in the form"),
         ("", "did not answer in the form"),
     ],
 )
@@ -96,26 +97,26 @@ def test_a_useless_reply_leaves_the_rules_flake(job, ollama_server, reply, said)
 @pytest.mark.parametrize(
     "reply",
     [
-        '<think>{"tools": []}?</think>\n```json\n{"tools": [{"tool": "ragel", "file": "README.md", "use": "test"}]}\n```',
-        '{"tools": [{"tool": "ragel", "file": "./README.md:5", "use": "build"}, {"tool": "re2',
+        '<think>{"tools": []}?</think>\n```json\n{"candidates": {"lemon": "test"}}\n```',
+        '{"tools": [{"tool": "lemon", "file": "./README.md:5"}, {"tool": "re2',
     ],
 )
 def test_an_answer_is_found_among_thoughts_or_cut_short(job, openai_server, reply):
     openai_server.reply(reply)
-    assert authors(run(job(), "openai:tiny"))["ragel"] == "openai:tiny"
+    assert authors(run(job(), "openai:tiny"))["lemon"] == "openai:tiny"
 
 
 def test_a_file_that_is_asked_for_is_sent_without_its_secrets(job, ollama_server):
-    ollama_server.reply(answer(("ragel", "README.md"), read="notes/design.md"), answer(("dot", "notes/design.md")))
+    ollama_server.reply(answer(("lemon", "README.md"), read="notes/design.md"), answer(("dot", "notes/design.md")))
     heard = []
     candidate = run(job(), record=lambda messages, reply: heard.append(messages[-1].content))
-    assert set(authors(candidate)) == {"go", "ragel", "graphviz"}
+    assert set(authors(candidate)) == {"go", "lemon", "graphviz"}
     assert "The tests need Graphviz" in heard[1]
     assert "abc123" not in ollama_server.prompts[1]
 
 
 def test_a_later_answer_may_take_a_tool_back(job, ollama_server):
-    ollama_server.reply(answer(("ragel", "README.md"), read="main.go"), answer(("ragel", "README.md"), use="optional"))
+    ollama_server.reply(answer(("lemon", "README.md"), read="main.go"), answer(lemon="optional"))
     assert run(job()).author == "rules"
 
 
@@ -134,8 +135,8 @@ def test_what_is_never_sent_cannot_be_asked_for(job, ollama_server, tmp_path, pa
 
 
 def test_an_overflow_after_the_first_answer_keeps_that_answer(job, ollama_server):
-    ollama_server.reply(answer(("ragel", "README.md"), read="main.go")).overflow()
-    assert "ragel" in authors(run(job()))
+    ollama_server.reply(answer(("lemon", "README.md"), read="main.go")).overflow()
+    assert "lemon" in authors(run(job()))
 
 
 def test_a_window_too_small_is_reported_before_anything_is_sent(job, ollama_server):
@@ -145,31 +146,33 @@ def test_a_window_too_small_is_reported_before_anything_is_sent(job, ollama_serv
 
 
 def test_an_unknown_language_gets_one_compiler_and_a_warning(job, ollama_server):
-    ollama_server.reply(answer(("python3", "square.4th"), ("gforth", "square.4th"), ("sbcl", "square.4th")))
+    compiler = {"file": "square.4th", "language": "Forth", "command": "gforth square.4th"}
+    ollama_server.reply(answer(("sbcl", "square.4th"), compiler=compiler))
     candidate = run(job(FORTH))
     assert authors(candidate) == {"gforth": "tiny"}
     assert "gforth rests on tiny's word alone" in candidate.warnings[-1]
 
 
-def test_a_compiler_that_no_file_names_must_cite_a_source_file(job, ollama_server):
-    ollama_server.reply(answer(("gforth", "NOTES")))
+@pytest.mark.parametrize("claim", [("gforth", "NOTES"), ("python3", "square.4th"), ("zlib", "square.4th")])
+def test_a_guessed_compiler_must_cite_a_source_file_and_be_a_program_that_no_rule_knows(job, ollama_server, claim):
+    ollama_server.reply(answer(claim))
     assert authors(run(job(FORTH))) == {}
 
 
 def test_an_addition_that_lowers_the_rung_is_dropped_alone(job, ollama_server, monkeypatch):
-    ollama_server.reply(answer(("ragel", "README.md"), ("re2c", "README.md")))
+    ollama_server.reply(answer(("lemon", "README.md"), ("re2c", "README.md")))
     monkeypatch.setattr(Job, "target", Rung.COMPLETE)
     monkeypatch.setattr(
-        Job, "verify", lambda _, text, *a, **k: Verdict(Rung.PARSES if "ragel" in text else Rung.COMPLETE)
+        Job, "verify", lambda _, text, *a, **k: Verdict(Rung.PARSES if "lemon" in text else Rung.COMPLETE)
     )
     candidate = run(work := job())
     assert (set(authors(candidate)), candidate.verdict.rung) == ({"go", "re2c"}, Rung.COMPLETE)
-    assert "ragel, which was left out" in work.progress.text
+    assert "lemon, which was left out" in work.progress.text
 
 
 def test_a_package_that_the_user_removed_stays_out(job, ollama_server):
-    ollama_server.reply(answer(("ragel", "README.md")))
-    assert run(job(without_packages=("ragel",))).author == "rules"
+    ollama_server.reply(answer(("lemon", "README.md")))
+    assert run(job(without_packages=("lemon",))).author == "rules"
 
 
 def test_a_model_cannot_put_a_second_version_beside_a_pinned_one(job, ollama_server):

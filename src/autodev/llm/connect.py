@@ -44,10 +44,7 @@ def connect(name: str, settings: Settings, progress: Progress) -> Model:
 
 def server_states() -> list[ServerState]:
     """Ollama, and the OpenAI endpoint if the environment names one. Never raises."""
-    states = [_ollama_state()]
-    if os.environ.get("OPENAI_BASE_URL") or os.environ.get("OPENAI_API_KEY"):
-        states.append(_openai_state())
-    return states
+    return [state for state in (_ollama_state(), openai_state()) if state]
 
 
 def digest(name: str) -> str | None:
@@ -73,7 +70,10 @@ def _ollama_state() -> ServerState:
     return ServerState("Ollama", host, names, configured=configured)
 
 
-def _openai_state() -> ServerState:
+def openai_state() -> ServerState | None:
+    """None unless the environment names an endpoint or a key."""
+    if not (os.environ.get("OPENAI_BASE_URL") or os.environ.get("OPENAI_API_KEY")):
+        return None
     from autodev.llm.openai_model import OpenAIServer
 
     host = ""

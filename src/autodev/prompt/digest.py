@@ -11,16 +11,17 @@ from autodev.prompt.ranking import Rank, by_rank, rank
 from autodev.prompt.tree import shown
 from autodev.resolve.plan import Plan
 
-LINE_CHARS = 120
+LINE_CHARS = 110
 NOTES_TOKENS = 110
 SOURCE_TOKENS = 40
-MAX_READABLE = 6
+MAX_READABLE = 5
 MAX_LISTED = 16
 
 
 @dataclass(frozen=True)
 class Digest:
     holdings: Holdings
+    uncharted: bool  # the rules do not know the project's main language
     shell: Sequence[str]
     unmapped: Sequence[str]
     notes: Sequence[Passage]
@@ -49,24 +50,26 @@ class Digest:
 def digest(project: Project, plan: Plan) -> Digest:
     passages = retrieve(project)
     holdings = Holdings(project, plan)
-    leads = find_leads(project, plan, passages, holdings)
-    foreign = foreign_sources(project, plan)
+    foreign, mostly = foreign_sources(project, plan)
+    uncharted = mostly or not plan.shell.packages
+    leads = find_leads(holdings, plan, passages, uncharted)
     quoted = {lead.passage.text for lead in leads}
     notes = [
         passage
         for passage in passages
         if passage.text not in quoted
         and passage.kind != "data"
-        and (not plan.shell.packages or (passage.score > 2 and passage.kind == "prose" and passage.has("demands")))
+        and (uncharted or (passage.score >= 4 and passage.in_docs and passage.has("demands")))
     ]
     files = telling_files(project)
-    if not plan.shell.packages:
+    if uncharted:
         files += [path for path in sorted(project.paths, key=by_rank)[:50] if rank(path) is not Rank.BULK]
     return Digest(
         holdings,
+        uncharted,
         [package.attr for package in plan.shell.packages],
         [shown(f"{need.name} ({need.evidence.file})") for need in plan.unmapped if need.required][:MAX_READABLE],
-        _within(notes, NOTES_TOKENS),
+        _within(notes, NOTES_TOKENS if uncharted else NOTES_TOKENS // 2),
         leads,
         foreign,
         {paths[0]: _start(project, paths[0]) for paths in foreign.values()},

@@ -1,4 +1,7 @@
-"""The grounded prompt: fixed instructions and examples, which a server can cache, and then one project's digest."""
+"""The grounded prompt: fixed instructions and examples, which a server can cache, and then one project's digest.
+
+A small model that may answer with an empty list mostly does. So the schema makes it judge each candidate by name.
+"""
 
 import json
 from collections.abc import Sequence
@@ -9,19 +12,19 @@ from autodev.prompt.digest import Digest
 
 NEEDED = ("build", "test")
 USES = (*NEEDED, "optional")
-MAX_TOOLS = 8
+MAX_TOOLS = 6
+NULL = {"type": "null"}
 
 INSTRUCTIONS = """\
 You find the tools that a project's dev shell still lacks. Answer in JSON.
-"tools": each tool, the file that shows it, and its use: "build" or "test" if that fails without it, else "optional".
-If a source file has no compiler yet, name the command of its compiler or interpreter.
-"read": null, or one of the files if you must see it first."""
+"compiler": for a source file that has no compiler yet, its language and the command that compiles or runs it.
+"candidates": for each, "build" or "test" if that fails without it, else "optional".
+"tools": any other tool or library that is needed, as {"tool", "file"}, with the file that names it.
+"read": null, or a file that you must see first."""
 
 
-def _answer(*tools: tuple[str, str, str]) -> str:
-    return json.dumps(
-        {"tools": [dict(zip(("tool", "file", "use"), tool, strict=True)) for tool in tools], "read": None}
-    )
+def _answer(candidates: dict[str, str], **compiler: str) -> str:
+    return json.dumps({"compiler": compiler or None, "candidates": candidates, "tools": [], "read": None})
 
 
 EXAMPLES = (
@@ -32,10 +35,9 @@ Files: go.mod, Makefile, README.md
 Candidates:
 - goreleaser in Makefile [dist]: goreleaser build --snapshot
 - ragel in Makefile [build]: ragel -Z lexer.rl
+- revive in Makefile [check]: revive -config style.toml
 - ffmpeg in README.md [Install]: Works well together with ffmpeg.""",
-        _answer(
-            ("goreleaser", "Makefile", "optional"), ("ragel", "Makefile", "build"), ("ffmpeg", "README.md", "optional")
-        ),
+        _answer({"goreleaser": "optional", "ragel": "build", "revive": "optional", "ffmpeg": "optional"}),
     ),
     (
         """\
@@ -45,14 +47,7 @@ No compiler yet for main.vala: void main () { print ("hi"); }
 Candidates:
 - bats in README [Tests]: Run `bats tests`.
 - vim in README: I edit it with Vim.""",
-        _answer(("valac", "main.vala", "build"), ("bats", "README", "test"), ("vim", "README", "optional")),
-    ),
-    (
-        """\
-Shell has: nodejs, pnpm
-Files: package.json
-Candidates: none""",
-        _answer(),
+        _answer({"bats": "test", "vim": "optional"}, file="main.vala", language="Vala", command="valac"),
     ),
 )
 
@@ -62,16 +57,25 @@ def messages(digest: Digest) -> list[Message]:
     return [Message("system", INSTRUCTIONS), *examples, Message("user", str(digest))]
 
 
-def schema(tools: Sequence[str] = (), files: Sequence[str] = (), readable: Sequence[str] = ()) -> Schema:
-    """The shape of an answer. An empty list of tools or files leaves that choice open."""
-    tool = _closed(tool=_choice(tools), file=_choice(files), use=_choice(USES))
-    read = {"anyOf": [{"type": "null"}, _choice(readable)]} if readable else {"type": "null"}
-    return _closed(tools={"type": "array", "items": tool, "maxItems": MAX_TOOLS}, read=read)
+def schema(digest: Digest, readable: Sequence[str]) -> Schema:
+    text = {"type": "string"}
+    compiler: dict[str, Any] = NULL
+    if digest.samples:
+        compiler = _closed({"file": _choice(list(digest.samples)), "language": text, "command": text})
+        compiler = compiler if digest.uncharted else {"anyOf": [NULL, compiler]}
+    return _closed(
+        {
+            "compiler": compiler,
+            "candidates": _closed({lead.tool.name: _choice(USES) for lead in digest.leads}),
+            "tools": {"type": "array", "items": _closed({"tool": text, "file": text}), "maxItems": MAX_TOOLS},
+            "read": {"anyOf": [NULL, _choice(readable)]} if readable else NULL,
+        }
+    )
 
 
 def _choice(values: Sequence[str]) -> dict[str, Any]:
-    return {"type": "string", "enum": list(dict.fromkeys(values))} if values else {"type": "string"}
+    return {"type": "string", "enum": list(values)}
 
 
-def _closed(**properties: object) -> dict[str, Any]:
+def _closed(properties: dict[str, Any]) -> dict[str, Any]:
     return {"type": "object", "properties": properties, "required": list(properties), "additionalProperties": False}

@@ -7,10 +7,10 @@ from functools import cache, cached_property
 from itertools import islice
 
 from autodev.detect.run import detectors
-from autodev.detect.scope import is_aside
+from autodev.detect.scope import TESTS, is_aside
 from autodev.needs import Evidence, Naming, Supplied
 from autodev.project.view import Project
-from autodev.prompt.passages import Passage, passages_of, read, words
+from autodev.prompt.passages import Passage, given, passages_of, read, words
 from autodev.prompt.ranking import Rank, rank
 from autodev.resolve.catalog import catalog
 from autodev.resolve.names import similar
@@ -28,7 +28,8 @@ _COMMAND = re.compile(
     re.VERBOSE,
 )
 _INSTALL = re.compile(r"\b(?:apt(?:-get)?|apk|dnf|yum|brew|cargo|go|pipx|uv tool) (?:-\S+ )*(?:install|add) ([^&|;#]+)")
-_CUE = re.compile(r"(?:\b(?:needs?|requires?|install|with|by|using|uses?|and|or|the)|[,:\[*-]|^\d+\.) ?$", re.I)
+_CUE = re.compile(r"(?:\b(?:needs?|requires?|depends on|install)(?: \S+(?:,| and))*|^(?:[*+-]|\d+\.)) [\[*_]*$", re.I)
+_LOOSE_CUE = re.compile(r"(?:\b(?:with|by|using|uses?|and|or|the) |[,:] |\[)$", re.I)
 
 
 @dataclass(frozen=True)
@@ -79,26 +80,34 @@ class Holdings:
         info = catalog().info(tool.attr)
         if tool.attr in self.attrs or (info and info.pname in self.pnames):
             return True
-        if not {tool.name, tool.attr}.isdisjoint(words("given") | self.commands | self.supplied):
+        if not {tool.name, tool.attr}.isdisjoint(given() | self.commands | self.supplied):
             return True
         # A second package with the same commands would hide the one that the rules chose.
-        return not self.commands.isdisjoint(set(catalog().commands(tool.attr)) - words("given"))
+        return not self.commands.isdisjoint(set(catalog().commands(tool.attr)) - given())
 
 
-def find_leads(project: Project, plan: Plan, passages: Sequence[Passage], holdings: Holdings) -> list[Lead]:
-    """The likeliest few, one for each package. With a plan at hand, a line must speak of building to count."""
-    least = 2 if plan.shell.packages else -3
+def find_leads(holdings: Holdings, plan: Plan, passages: Sequence[Passage], uncharted: bool) -> list[Lead]:
+    """The likeliest few, one for each package.
+
+    Where the rules know the language, they have read the scripts already. What is left is what they took to be optional,
+    and what the docs say that building or testing requires.
+    """
+    project = holdings.project
     optional = [(choice.need.name, _cited(project, choice.need.evidence)) for choice in plan.optional if choice.package]
-    named = [(word, passage) for word, passage in optional if passage]
-    named += [
-        (word, passage) for passage in passages[:MAX_PASSAGES] for word in _names(passage, bool(plan.shell.packages))
+    named = [
+        (word, passage) for word, passage in optional if passage and (passage.kind != "prose" or _is_package(word))
     ]
-    named = sorted((pair for pair in named if pair[1].score >= least), key=lambda pair: -pair[1].score)
+    for passage in passages[:MAX_PASSAGES]:
+        if uncharted or passage.in_docs:
+            named += [(word, passage) for word in _names(passage, uncharted)]
+    if not uncharted:
+        named = [(word, each) for word, each in named if each.score >= 2 and not each.has("aside")]
+    named.sort(key=lambda pair: -pair[1].score)
     found = (Lead(tool, passage, word) for word, passage in named if (tool := tool_named(word)))
     leads: dict[str, Lead] = {}
     for lead in (*_for_unmapped(project, plan), *found):
         info = catalog().info(lead.tool.attr)
-        own_name = lead.tool.name == project.root.name.lower() and bool(plan.shell.packages)
+        own_name = lead.tool.name == project.root.name.lower() and not uncharted
         if info and info.systems and not (info.broken or own_name or holdings.cover(lead.tool)):
             leads.setdefault(lead.tool.attr, lead)
     return list(leads.values())[:MAX_LEADS]
@@ -117,14 +126,14 @@ def _for_unmapped(project: Project, plan: Plan) -> Iterator[Lead]:
             yield Lead(Tool(near[0], near[0], Naming.NIX), passage, need.name)
 
 
-def _names(passage: Passage, demanded_only: bool) -> Iterator[str]:
+def _names(passage: Passage, uncharted: bool) -> Iterator[str]:
     if passage.kind == "command":
         yield from _in_command(passage.text)
     elif passage.kind == "prose":
         for span in re.findall(r"`+([^`]+)`", passage.text):
-            yield from (name for name in _in_command(span) if " " in span or name not in words("ordinary"))
-        if passage.has("demands") or not demanded_only:
-            yield from _in_sentence(re.sub(r"`[^`]*`|\(?\w+://\S+", " ; ", passage.text))
+            yield from (name for name in _in_command(span) if " " in span or _is_package(name))
+        if uncharted or passage.has("demands"):
+            yield from _in_sentence(re.sub(r"`[^`]*`|\(?\w+://\S+", " ; ", passage.text), uncharted)
 
 
 def _in_command(text: str) -> Iterator[str]:
@@ -136,23 +145,33 @@ def _in_command(text: str) -> Iterator[str]:
                 yield name
 
 
-def _in_sentence(text: str) -> Iterator[str]:
-    """Words that are used as names: written with a capital, followed by a version, or led in by "needs"."""
+def _in_sentence(text: str, uncharted: bool) -> Iterator[str]:
+    """Words that are used as names: first in a list item, followed by a version, or led in by "needs"."""
     for match in re.finditer(_NAME, text):
         word, before = match[0], text[: match.start()]
-        named = not word.islower() or _CUE.search(before) or re.match(r" v?\d", text[match.end() :])
-        if named and len(word) > 2 and word.lower() not in words("ordinary"):
+        named = _CUE.search(before) or re.match(r" v?\d", text[match.end() :])
+        if (named or (uncharted and (not word.islower() or _LOOSE_CUE.search(before)))) and _is_package(word):
             yield word
 
 
-def foreign_sources(project: Project, plan: Plan) -> dict[str, list[str]]:
-    """Source files in languages that no rule knows, by extension, the commonest first."""
-    sources = [path for path in project.paths if rank(path) is Rank.SOURCE and not is_aside(path)]
+def _is_package(word: str) -> bool:
+    """Thousands of English words are a command of some package. Few are the name of the package itself."""
+    tool = tool_named(word.lower()) if len(word) > 2 and word.lower() not in words("ordinary") else None
+    return bool(tool and (info := catalog().info(tool.attr)) and kinship(word, info) <= 2)
+
+
+def foreign_sources(project: Project, plan: Plan) -> tuple[dict[str, list[str]], bool]:
+    """Source files in languages that no rule knows, by extension, and whether the project is mostly of those."""
+    sources = [
+        path for path in project.paths if rank(path) is Rank.SOURCE and not is_aside(path) and not TESTS.search(path)
+    ]
+    cited = {choice.need.evidence.file.rpartition(".")[2] for choice in plan.choices if choice.package}
     kinds: dict[str, list[str]] = {}
     for path in sources:
         kind = re.search(r"[^/]\.(\w{1,8})$", path)
-        if kind and not kind[1].isdigit() and kind[1].lower() not in words("known_extensions"):
+        if kind and not kind[1].isdigit() and kind[1].lower() not in words("known_extensions") and kind[1] not in cited:
             kinds.setdefault(kind[1], []).append(path)
     least = FOREIGN_SHARE * len(sources) if plan.shell.packages else 1
     common = sorted((kind for kind in kinds if len(kinds[kind]) >= least), key=lambda kind: -len(kinds[kind]))
-    return {kind: kinds[kind] for kind in islice((kind for kind in common if read(project, kinds[kind][0])), 2)}
+    found = {kind: kinds[kind] for kind in islice((kind for kind in common if read(project, kinds[kind][0])), 2)}
+    return found, 2 * sum(map(len, found.values())) > len(sources)

@@ -4,12 +4,14 @@ import re
 import tomllib
 from collections.abc import Iterator
 from dataclasses import dataclass
-from functools import cache
+from functools import cache, cached_property
 from pathlib import Path
 
+from autodev.detect.base import table
 from autodev.project.secrets import redact
 from autodev.project.view import Project
 from autodev.prompt.ranking import Rank, by_rank, rank
+from autodev.resolve import tables
 
 MAX_FILES = 40
 MAX_FILE_BYTES = 64 << 10
@@ -20,7 +22,7 @@ _SCRIPT = re.compile(r"(?:make|just|docker|container)file[\w.]*$|\.(?:sh|bash|mk
 _HOW_TO = re.compile(r"(?:^|/)[\w-]*(?:build|install|develop|contribut|hacking|setup|test|check|compil)[^/]*$", re.I)
 _FENCE = re.compile(r"\s*(?:```|~~~|\#\+(?:begin|end)_src)\s*(\w*)", re.I)
 _SHELLS = frozenset({"", "bash", "console", "fish", "sh", "shell", "text", "zsh"})
-_TARGET = re.compile(r"([\w./-]+)[^:=]*:(?!=)")
+_TARGET = re.compile(r"(?![A-Z]+ )([\w./-]+)[^:=]*:(?![=/])")
 _STEP = re.compile(r"\s*(?:- )?name:\s*(.+)")
 _RUN = re.compile(r"(\s*(?:- )?)(?:run|cmds?|commands?|\w*script):\s*(.*)")
 
@@ -28,6 +30,13 @@ _RUN = re.compile(r"(\s*(?:- )?)(?:run|cmds?|commands?|\w*script):\s*(.*)")
 @cache
 def words(key: str) -> frozenset[str]:
     return frozenset(tomllib.loads((Path(__file__).parent / "data/words.toml").read_text("utf-8"))[key].split())
+
+
+@cache
+def given() -> frozenset[str]:
+    """Names that are no addition: the shell's own words, what mkShell brings, and what belongs to the host."""
+    ambient = tables.words("ambient", "host") | tables.words("ambient", "stdenv_packages")
+    return ambient.union(table("programs")["ignored"].split(), words("installers"))
 
 
 @cache
@@ -45,16 +54,24 @@ class Passage:
     kind: str  # "command", "prose" or "data"
     heading: str = ""  # the section, make target or CI step that it is in
 
+    @property
+    def in_docs(self) -> bool:
+        return _is_doc(self.file)
+
     def has(self, key: str) -> bool:
-        return _terms(key).search(f"{self.heading} {self.text}") is not None
+        return _terms(key).search(f"{self.heading} {self._wording}") is not None
 
     @property
+    def _wording(self) -> str:
+        return re.sub(r"://\S+", "", self.text)
+
+    @cached_property
     def score(self) -> int:
         """Above zero where the line is more likely about building and testing than about anything else."""
         setting = f"{self.file.rpartition('/')[2].replace('Dockerfile', '')} {self.heading}"
         total = int(self.kind == "command")
         for key, weight in (("demands", 2), ("building", 2), ("aside", -3)):
-            total += weight * sum(_terms(key).search(text) is not None for text in (setting, self.text))
+            total += weight * sum(_terms(key).search(text) is not None for text in (setting, self._wording))
         return total
 
 
@@ -64,6 +81,7 @@ def telling_files(project: Project) -> list[str]:
         path
         for path in project.paths
         if path.count("/") < 3
+        and not re.search(r"/readme[^/]*$", path, re.IGNORECASE)
         and (
             rank(path) <= Rank.GUIDE
             or (path.count("/") < 2 and _HOW_TO.search(path) and (_PROSE.search(path) or _SCRIPT.search(path)))
@@ -79,7 +97,7 @@ def read(project: Project, path: str) -> str:
 
 def passages_of(project: Project, path: str) -> list[Passage]:
     lines = [line[:MAX_LINE] for line in read(project, path).split("\n")]
-    if _PROSE.search(path) and rank(path) is not Rank.MANIFEST:
+    if _is_doc(path):
         kinds = _in_prose(lines)
     else:
         kinds = _in_script(lines) if _SCRIPT.search(path) else _in_data(lines)
@@ -96,6 +114,10 @@ def retrieve(project: Project) -> list[Passage]:
     return sorted(found, key=lambda passage: -passage.score)
 
 
+def _is_doc(path: str) -> bool:
+    return _PROSE.search(path) is not None and rank(path) is not Rank.MANIFEST
+
+
 def _in_prose(lines: list[str]) -> Iterator[tuple[str, str]]:
     heading, fence = "", None
     for line, following in zip(lines, [*lines[1:], ""], strict=True):
@@ -104,8 +126,8 @@ def _in_prose(lines: list[str]) -> Iterator[tuple[str, str]]:
             yield "", heading
         elif fence is not None:
             yield "command" if fence in _SHELLS else "", heading
-        elif re.match(r"#+ ", line) or re.fullmatch(r"([=~^-])\1{2,}\s*", following):
-            heading = line.lstrip("# ")
+        elif re.match(r"[#=]+ ", line) or re.fullmatch(r"([=~^-])\1{2,}\s*", following):
+            heading = line.lstrip("#= ")
             yield "", heading
         elif re.match(r"(?: {4}|\t)\s*[^\s*-]|\s*\$ ", line):
             yield "command", heading
@@ -114,11 +136,13 @@ def _in_prose(lines: list[str]) -> Iterator[tuple[str, str]]:
 
 
 def _in_script(lines: list[str]) -> Iterator[tuple[str, str]]:
-    heading = ""
+    heading, continued = "", False
     for line in lines:
         if target := _TARGET.match(line):
-            heading = target[1] if not line.startswith(("FROM", "RUN")) else heading
-        yield "prose" if re.match(r"\s*#(?!!)", line) else "command", heading
+            heading = target[1]
+        kind = "prose" if re.match(r"\s*#(?!!)", line) else "command"
+        yield "data" if target or continued else kind, heading
+        continued = line.endswith("\\")
 
 
 def _in_data(lines: list[str]) -> Iterator[tuple[str, str]]:

@@ -22,7 +22,7 @@ Record = Callable[[Sequence[Message], Reply], None]
 
 MAX_READS = 2
 FILE_TOKENS = 400
-REPLY_TOKENS = 320
+REPLY_TOKENS = 256
 
 
 def ground(job: Job, model: Model, record: Record | None = None, failure: str = "") -> Candidate:
@@ -55,9 +55,6 @@ def _converse(job: Job, model: Model, summary: Digest, record: Record | None, fa
     messages = prompt.messages(summary)
     if failure:
         messages[-1] = Message("user", f"{messages[-1].content}\n\n{failure}")
-    # Choices stay closed while the candidates are all that the model has been shown.
-    closed = summary.leads if not (summary.foreign or summary.unmapped or failure) else ()
-    tools, files = [lead.tool.name for lead in closed], [lead.passage.file for lead in closed]
     seen: list[str] = []
     claims: list[Claim] = []
     if calls.size(messages) + REPLY_TOKENS > model.context:
@@ -65,7 +62,7 @@ def _converse(job: Job, model: Model, summary: Digest, record: Record | None, fa
     while True:
         readable = [path for path in summary.readable if path not in seen] if len(seen) < MAX_READS else []
         try:
-            reply = model.chat(messages, schema=prompt.schema(tools, files, readable), max_tokens=REPLY_TOKENS)
+            reply = model.chat(messages, schema=prompt.schema(summary, readable), max_tokens=REPLY_TOKENS)
         except (ContextOverflowError, ModelTimeoutError):
             if not seen:
                 raise
@@ -76,7 +73,7 @@ def _converse(job: Job, model: Model, summary: Digest, record: Record | None, fa
         if answer is None:
             job.progress.note(f"{model.name} did not answer in the form that was asked for.")
             return claims
-        claims = _merged(claims, answer["tools"])
+        claims = _merged(claims, answer, summary)
         wanted = job.project.file(answer["read"].text).path
         if wanted in seen or len(seen) == MAX_READS or not read(job.project, wanted):
             return claims
@@ -86,28 +83,31 @@ def _converse(job: Job, model: Model, summary: Digest, record: Record | None, fa
         if room <= 0:
             return claims
         messages = [*said, Message("user", f"{shown(wanted)}:\n{excerpt(job.project, wanted, room)}\n\nAnswer again.")]
-        tools, files = [], []
 
 
 def _parse(text: str) -> Data | None:
     """The last answer in a reply. A server that enforces no schema lets thoughts and fences through."""
     decoder = json.JSONDecoder()
-    for start in reversed(list(re.finditer(r'\{\s*"(?:tools|read)"', text))):
-        with contextlib.suppress(ValueError, RecursionError):
-            return Data(decoder.raw_decode(text, start.start())[0])
-    # A reply that was cut off still holds the entries before the cut.
-    entries = []
-    for entry in re.findall(r'\{\s*"tool"[^{}]*\}', text):
-        with contextlib.suppress(ValueError, RecursionError):
-            entries.append(json.loads(entry))
-    return Data({"tools": entries}) if entries else None
+    for start in reversed(list(re.finditer(r'\{\s*"(?:compiler|candidates|tools|read)"', text))):
+        rest = text[start.start() :]
+        # A reply that was cut off still holds what came before the cut.
+        whole = rest[: rest.rfind("}") + 1]
+        for ending in (rest, whole + "}", whole + "]}"):
+            with contextlib.suppress(ValueError, RecursionError):
+                return Data(decoder.raw_decode(ending)[0])
+    return None
 
 
-def _merged(earlier: list[Claim], entries: Data) -> list[Claim]:
-    """A later answer may change its mind about a tool, and need not repeat the others."""
-    named = {entry["tool"].text for entry in entries}
-    fresh = [Claim(entry["tool"].text, entry["file"].text) for entry in entries if entry["use"].text in prompt.NEEDED]
-    return list(dict.fromkeys([*(claim for claim in earlier if claim.tool not in named), *fresh]))[: prompt.MAX_TOOLS]
+def _merged(earlier: list[Claim], answer: Data, summary: Digest) -> list[Claim]:
+    """A later answer may change its mind about a candidate, and need not repeat the other tools."""
+    uses = answer["candidates"]
+    chosen = [lead for lead in summary.leads if uses[lead.tool.name].text in prompt.NEEDED]
+    claims = [Claim(lead.tool.name, lead.passage.file) for lead in chosen]
+    claims += [claim for claim in earlier if claim.tool not in uses]
+    if command := answer["compiler"]["command"].text.split():
+        claims.append(Claim(command[0], answer["compiler"]["file"].text))
+    others = [Claim(entry["tool"].text, entry["file"].text) for entry in answer["tools"] if entry["tool"].text]
+    return list(dict.fromkeys([*claims, *others[: prompt.MAX_TOOLS]]))
 
 
 def _founded(job: Job, model: Model, summary: Digest, claims: list[Claim]) -> list[Addition]:

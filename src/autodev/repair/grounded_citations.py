@@ -10,7 +10,7 @@ from autodev.needs import Evidence, Need, Weight
 from autodev.project.view import Project
 from autodev.prompt.digest import Digest
 from autodev.prompt.leads import Tool, tool_named
-from autodev.prompt.passages import Passage, passages_of, words
+from autodev.prompt.passages import Passage, given, passages_of, words
 from autodev.resolve.catalog import catalog
 
 
@@ -60,7 +60,7 @@ def founded(claim: Claim, project: Project, digest: Digest, model: str) -> Addit
 def _mention(project: Project, path: str, tool: Tool) -> Passage | None:
     """The best line that names the tool, its package or one of its commands, unless it is about something else."""
     names = {tool.name, tool.attr, *(name for name in catalog().commands(tool.attr) if len(name) > 3)}
-    names = (names - words("given") - words("ordinary")) | {tool.name}
+    names = (names - given() - words("ordinary")) | {tool.name}
     pattern = re.compile(rf"(?<![\w-])(?:lib)?(?:{'|'.join(map(re.escape, names))})(?![^\W\d]|-(?!dev|\d))", re.I)
     needs_command = tool.name in words("ordinary") or len(tool.name) < 3
     found = (
@@ -73,7 +73,7 @@ def _mention(project: Project, path: str, tool: Tool) -> Passage | None:
 
 def _may_be_its_compiler(tool: Tool) -> bool:
     """A toolchain that the rules know is not the one for a language that they do not."""
-    commands = set(catalog().commands(tool.attr)) - words("given")
+    commands = set(catalog().commands(tool.attr)) - given()
     return bool(commands) and commands.isdisjoint(_known_toolchains())
 
 
