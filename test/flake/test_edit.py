@@ -291,3 +291,30 @@ def test_other_inputs_are_not_taken_for_nixpkgs():
     assert [each.attr for each in mentions(Flake(text))] == ["mkShell", "jq"]
     assert inputs(Flake(text)) == {"stable": "a:b", "nixpkgs": "", "tool": ""}
     assert nixpkgs_input(Flake('{ inputs.n.url = "github:NixOS/nixpkgs"; outputs = _: { }; }')) == "n"
+
+
+def test_a_package_set_with_no_name_is_reached_through_itself():
+    shell = "with import nixpkgs { }; mkShell { packages = with ocamlPackages; [ utop ]; }"
+    text = f"{{ outputs = {{ nixpkgs, ... }}: {{ devShells.x86_64-linux.default = {shell}; }}; }}"
+    assert add(Flake(text), JUST).text == text.replace("utop", "utop pkgs.just")
+
+
+def test_allowing_reaches_the_import_behind_an_overlay():
+    text = around("packages = [ ];", " base = import nixpkgs { };")
+    text = text.replace("nixpkgs.legacyPackages.${system}", "base.extend overlay")
+    assert allow.allow(Flake(text), "unfree", "a").text == text.replace(
+        "{ }", f"{{ config.{allow.setting('unfree', ['a'])} }}"
+    )
+
+
+@pytest.mark.parametrize(
+    ("before", "after"),
+    [
+        ('each [ "x86_64-linux" "x86_64-darwin" ] f', 'each [ "x86_64-linux" ] f'),
+        ("u.lib.eachDefaultSystem f", 'u.lib.eachSystem [ "x86_64-linux" "aarch64-linux" "aarch64-darwin" ] f'),
+    ],
+)
+def test_dropping_a_system(before, after):
+    assert edit.drop_system(Flake(before), "x86_64-darwin").text == after
+    with pytest.raises(UnsafeEditError):
+        edit.drop_system(Flake(after), "x86_64-darwin")

@@ -34,6 +34,8 @@ def expose(flake: Flake, system: str) -> tuple[Flake, str] | None:
     """The flake with its shell as the default, and what was done. Other shells keep their names."""
     outputs = list(_outputs(flake))
     routes = [route for output in outputs for route in _routes(output, (), False, 0)]
+    if not routes and not shells.every_shell(flake):
+        raise UnsafeEditError("Add a dev shell: the flake has none. `autodev generate --dry-run` prints one to copy")
     defaults = [route for route in routes if _own_name(route) in (None, "default")]
     if not defaults and len({_own_name(route) for route in routes}) > 1:
         choice = ", ".join(sorted({str(_own_name(route)) for route in routes}))

@@ -30,7 +30,7 @@ def _add_to(shell: DevShell, package: Package, bindings: Mapping[str, str]) -> E
 
     roles = ("buildInputs",) if package.library else (*shells.TOOL_LISTS, "buildInputs")
     for role in roles:
-        fitting = [each for each in shell.lists if each.role == role and _takes(each, package.systems)]
+        fitting = [each for each in shell.lists if each.role == role and takes(each, package.systems)]
         # The longest list of packages from the top of nixpkgs is most likely the general one.
         for each in sorted(fitting, key=lambda each: (_is_of_a_subset(each), -len(each.items))):
             if not is_shared(each, shell) and (edits := _insert(each, package, write)):
@@ -47,7 +47,7 @@ def _add_to(shell: DevShell, package: Package, bindings: Mapping[str, str]) -> E
     raise UnsafeEditError(f"the shell at {shell.call.place} takes its packages from elsewhere")
 
 
-def _takes(found: PackageList, systems: Sequence[str] | None) -> bool:
+def takes(found: PackageList, systems: Sequence[str] | None) -> bool:
     """Whether the list's condition, or lack of one, is the one wanted."""
     if systems is None or not found.conditional:
         return systems is None and not found.conditional

@@ -53,7 +53,7 @@ def _package_sets(flake: Flake) -> list[Expr]:
             for expr in (*scope.withs(start), *inner):
                 if expr.kind == "variable_expression" or is_reference(expr.node):
                     value = scope.value(expr)
-                    value = _for_a_system(value) or value
+                    value = _unextended(_for_a_system(value) or value)
                     if path_of(value) == () and (is_import_of_nixpkgs(value) or "legacyPackages" in value.text):
                         found[value.key] = value
     return list(found.values())
@@ -64,6 +64,17 @@ def _for_a_system(expr: Expr) -> Expr | None:
     start = expr.part("expression") if expr.kind == "select_expression" else None
     chosen = start and scope.is_system(syntax.names(expr.node)[0]) and Follower().member(start, None)
     return scope.value(chosen) if chosen else None
+
+
+def _unextended(expr: Expr) -> Expr:
+    """`pkgs.extend overlay` keeps the config of `pkgs`."""
+    for _ in range(shells.MAX_NESTING):
+        head, arguments = scope.spine(expr)
+        base = head.part("expression") if arguments and head.last_name in ("extend", "appendOverlays") else None
+        if base is None or len(syntax.names(head.node)) > 1:
+            break
+        expr = scope.value(base)
+    return expr
 
 
 def _config(package_set: Expr) -> Expr | None:

@@ -8,15 +8,18 @@ from __future__ import annotations
 from collections.abc import Iterable, Sequence
 
 from autodev.flake import layout, scope, shells, syntax
-from autodev.flake.add import Edits, add
+from autodev.flake.add import Edits, add, takes
 from autodev.flake.mentions import Mention, mention
 from autodev.flake.packages import Entry, entries
 from autodev.flake.scope import Expr
+from autodev.flake.shells import PackageList
 from autodev.flake.source import Flake, UnsafeEditError
 from autodev.flake.spelling import Speller
 from autodev.flake.syntax import SETS, Edit
 from autodev.flake.text import attr_path, string
 from autodev.shell import SYSTEMS, Package
+
+JOINING = ("binary_expression", "apply_expression", "parenthesized_expression")
 
 
 def remove(flake: Flake, items: Iterable[Expr]) -> Flake:
@@ -157,6 +160,12 @@ def limit(flake: Flake, entry: Entry, systems: Sequence[str]) -> Flake:
             raise UnsafeEditError(f"the package at {item.place} is in a set, which cannot hold a condition")
         return add(remove(flake, [item]), Package(entry.mention.attr, "", "", systems=tuple(systems)))
     node = entry.within.expr.node
+    if joined := _conditional_beside(flake, entry, systems):
+        siblings = [each.node for each in joined.items]
+        comment = layout.comment_after(file, item.node) if layout.is_alone(file, item.node) else None
+        moved = layout.insert(file, joined.expr.node, siblings, item.text, comment.text[1:] if comment else "")
+        if not comment or "#" in moved.text:
+            return flake.edited([(file, layout.delete(file, item.node)), (file, moved)])
     speller = Speller(entry.within.expr, entry.within.items)
     condition = f"{speller.optionals()} {speller.condition(systems)}"
     comment = layout.comment_after(file, item.node) if layout.is_alone(file, item.node) else None
@@ -171,6 +180,16 @@ def limit(flake: Flake, entry: Entry, systems: Sequence[str]) -> Flake:
     if tight:
         edits.append(Edit.inserting(node.start_byte, "("))
     return flake.edited([*((file, edit) for edit in edits), *speller.edits])
+
+
+def _conditional_beside(flake: Flake, entry: Entry, systems: Sequence[str]) -> PackageList | None:
+    """A list with the wanted condition that is joined to the entry's own, and in which its names mean the same."""
+    own = entry.within.expr
+    for other in (each for shell in shells.shells(flake) for each in shell.lists if takes(each, systems)):
+        holders = [next(n for n in syntax.ancestors(e.node) if n.type not in JOINING) for e in (own, other.expr)]
+        if other.expr.file is own.file and holders[0] == holders[1]:
+            return other if other.expr.kind == "list_expression" else None
+    return None
 
 
 def drop_system(flake: Flake, system: str) -> Flake:

@@ -35,8 +35,9 @@ class Speller:
             return f"{prefix}.{written}"
         if bare and self._add_argument(head):
             return written
-        if self._under_with():
-            return f"{self._opened()[0].text}.{written}"
+        if opened := next((each for each in self._opened() if path_of(each) == ()), None):
+            # nixpkgs holds itself as `pkgs`, which serves where the set that `with` opened has no name.
+            return f"{opened.text if opened.last_name else 'pkgs'}.{written}"
         raise UnsafeEditError(f"nixpkgs has no name that can be used at {self.at.place}")
 
     def package(self, package: Package, bindings: Mapping[str, str]) -> str:

@@ -173,7 +173,7 @@ class PackageFixes:
         if found is None:
             return None, "nixpkgs has removed it" if removed else "nixpkgs has no such package"
         for wanted in self.plan.requirements:
-            if found.info.pname in wanted.pnames and wanted.version and not wanted.version.allows(found.info.version):
+            if found.info.pname in wanted.pnames and wanted.version:
                 better = self.job.packages.lookup([wanted.package.attr]).get(wanted.package.attr)
                 return better or found.info, found.why
         return found.info, found.why
@@ -216,7 +216,9 @@ class PackageFixes:
         """The listed packages with their dependencies' refusals and exact systems, which takes a deep evaluation."""
         confirm: Callable[[list[str]], Mapping[str, PackageInfo]]
         confirm = getattr(self.job.packages, "confirm", self.job.packages.lookup)
-        return confirm(sorted({entry.name for entry in entries(self.flake) if entry.mention}))
+        attrs = list(dict.fromkeys(entry.name for entry in entries(self.flake) if entry.mention))
+        found = confirm(attrs)
+        return {attr: found[attr] for attr in attrs if attr in found}
 
     def _refusals(self) -> None:
         for problem in self.verdict.problems:
