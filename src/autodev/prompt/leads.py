@@ -89,8 +89,8 @@ class Holdings:
 def find_leads(holdings: Holdings, plan: Plan, passages: Sequence[Passage], uncharted: bool) -> list[Lead]:
     """The likeliest few, one for each package.
 
-    Where the rules know the language, they have read the scripts already. What is left is what they took to be optional,
-    and what the docs say that building or testing requires.
+    Where the rules know the language, they have read the scripts already. What is left is what they took to be
+    optional, and what the docs say that building or testing requires.
     """
     project = holdings.project
     optional = [(choice.need.name, _cited(project, choice.need.evidence)) for choice in plan.optional if choice.package]

@@ -97,10 +97,7 @@ def read(project: Project, path: str) -> str:
 
 def passages_of(project: Project, path: str) -> list[Passage]:
     lines = [line[:MAX_LINE] for line in read(project, path).split("\n")]
-    if _is_doc(path):
-        kinds = _in_prose(lines)
-    else:
-        kinds = _in_script(lines) if _SCRIPT.search(path) else _in_data(lines)
+    kinds = (_in_prose if _is_doc(path) else _in_script if _SCRIPT.search(path) else _in_data)(lines)
     return [
         Passage(path, number, " ".join(line.split()), kind, heading.strip()[:40])
         for number, (line, (kind, heading)) in enumerate(zip(lines, kinds, strict=True), 1)
