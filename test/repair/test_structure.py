@@ -30,6 +30,7 @@ MISTAKES = {
     "slash comment": flake("pkgs.jq", rest="// the tools"),
     "cut off": GOOD[: GOOD.index("pkgs.jq") + 7] + " pkgs.hel",
     "extra brace": GOOD + "}\n",
+    "unclosed arguments": GOOD.replace("... }:", "... :"),
     "ellipsis": flake("pkgs.jq", rest="..."),
     "shell.nix": f"{{ pkgs ? import <nixpkgs> {{ }} }}:\n{SHELL}\n",
     "with import": "with import <nixpkgs> { };\nmkShell { buildInputs = [ jq ]; }\n",
@@ -91,6 +92,11 @@ def test_a_mistake_is_mended(text, draft, climb):
 def test_a_sound_flake_is_left_alone(draft):
     text = flake("pkgs.jq", rest="shellHook = ''echo \"a, b // c\" ''${HOME} ${pkgs.hello}'';")
     assert (fix_structure(draft(text)), fix_branch(draft(text))) == (None, None)
+
+
+def test_only_outputs_that_nix_does_not_know_are_removed(draft):
+    known = GOOD.replace("    devShells", "    formatter = { };\n    devShells")
+    assert fix_structure(draft(known.replace("    formatter", "    systems = [ ];\n    formatter"))).text == known
 
 
 def test_the_shells_variables_reach_the_hook(draft, climb):

@@ -282,3 +282,10 @@ def test_an_interrupted_run_leaves_its_trace(run):
 def test_a_name_that_is_no_package_is_dropped_and_not_swapped_for_a_lookalike(run):
     outcome = run(flake("pkgs.nodejs_22 pkgs.shello pkgs.cur pkgs.ripgrepp"))
     assert held(outcome) == {"nodejs", "ripgrep"}
+
+
+def test_a_need_is_added_to_a_flake_that_has_no_name_for_its_packages(run, standin):
+    system = standin.nix().system
+    shell = f"devShells.{system}.default = nixpkgs.legacyPackages.{system}.mkShell {{ packages = [ ]; }};"
+    outcome = run(f'{{ inputs.nixpkgs.url = "{NIXPKGS}"; outputs = {{ nixpkgs, ... }}: {{ {shell} }}; }}')
+    assert (outcome.candidate.author, held(outcome)) == ("rule fix of tiny's flake", {"nodejs"})

@@ -61,6 +61,8 @@ class Mender:
             yield fix_packages(self.job, text, verdict, Origin.MODEL)
         if verdict.rung < Rung.EVALUATES:
             yield structure.trim_refused(draft, verdict)
+        if verdict.rung == Rung.EVALUATES:
+            yield structure.name_pkgs(draft)
         if verdict.rung == Rung.COMPLETE:
             yield structure.drop_hook(draft, verdict)
         yield self._for_commands(text, verdict)

@@ -34,6 +34,7 @@ RULES: tuple[Rule, ...] = (
     shell.no_false_wrappers,
     names.this_system,
     shell.default_name,
+    shell.no_unknown_outputs,
     names.pure_import,
     names.true_pkgs,
     names.packages_from_pkgs,
@@ -55,15 +56,18 @@ def fix_structure(draft: Draft) -> Fix | None:
 
 def fix_branch(draft: Draft) -> Fix | None:
     """For a flake that may work otherwise, but follows an old or made-up branch of nixpkgs."""
-    step = _first(draft, [frame.current_branch])
-    return Fix(step[0].text, (step[1],)) if step else None
+    return _once(draft, frame.current_branch)
+
+
+def name_pkgs(draft: Draft) -> Fix | None:
+    """For a shell that lacks a package which could not be added."""
+    return _once(draft, names.name_pkgs)
 
 
 def drop_hook(draft: Draft, verdict: Verdict) -> Fix | None:
     """For a shell that cannot be entered: its hook may be at fault, or the user may not want it run."""
     stopped = any(problem.cause is Cause.ENTER and problem.subject == "shellHook" for problem in verdict.problems)
-    step = _first(draft, [trim.hook]) if stopped else None
-    return Fix(step[0].text, (step[1],)) if step else None
+    return _once(draft, trim.hook) if stopped else None
 
 
 def trim_refused(draft: Draft, verdict: Verdict) -> Fix | None:
@@ -71,6 +75,11 @@ def trim_refused(draft: Draft, verdict: Verdict) -> Fix | None:
     blamed = (partial(rule, problems=verdict.problems) for rule in (trim.overrides, trim.at_fault))
     step = _first(draft, (*blamed, trim.other_outputs, trim.odd_arguments))
     return _settled(step[0], [step[1]]) if step else None
+
+
+def _once(draft: Draft, rule: Rule) -> Fix | None:
+    step = _first(draft, [rule])
+    return Fix(step[0].text, (step[1],)) if step else None
 
 
 def _settled(draft: Draft, done: list[str]) -> Fix | None:

@@ -113,6 +113,17 @@ def _names_system(part: Node) -> bool:
     return syntax.literal(part) is not None or "system" in source(part)
 
 
+def name_pkgs(draft: Draft) -> Change | None:
+    """`nixpkgs.legacyPackages.x86_64-linux.mkShell` works, but leaves no name by which to add a package."""
+    shell = draft.shell
+    if shell is None or shell.parent is None or shell.parent.type != "binding" or draft.is_bound("pkgs", shell):
+        return None
+    head = draft.head(shell)
+    packages, _, maker = head.text.rpartition(".")
+    text = f"let pkgs = {packages}; in pkgs.{maker}"
+    return Change("gave the package set a name", [Edit.replacing(head.node, text)]) if packages else None
+
+
 def no_fetching(draft: Draft) -> Change | None:
     """A model's flake may not download anything, and `<...>` does not exist in a flake."""
     calls = (node for node in draft.nodes("apply_expression") if FETCHER.search(draft.head(node).text))

@@ -29,6 +29,7 @@ SYSTEM = "${system}"
 DEFAULT = f"devShells.{SYSTEM}.default"
 # What models call the list of packages. mkShell would turn any of these into a variable and put nothing on PATH.
 OTHER_LISTS = ("dependencies", "devDependencies", "deps", "tools", "paths", "buildTools", "systemPackages")
+OUTPUT = re.compile(r"apps|checks|default[AP]|devShell|formatter|legacyPackages|lib$|nixos|overlay|packages|templates")
 TAKES_ARGUMENT = re.compile(r"\.(?:with[A-Z]\w+|override(?:Attrs)?)$")
 
 
@@ -230,6 +231,18 @@ def default_name(draft: Draft) -> Change | None:
     if not outer:
         return _named(draft, inner, node, ("devShells", "default"))
     return _named(draft, outer, calls[0], ("devShells",)) or _named(draft, inner, node, ("default",))
+
+
+def no_unknown_outputs(draft: Draft) -> Change | None:
+    """Leftovers beside `devShells`, such as flake-parts' `systems`, of which Nix would warn at every check."""
+    steps = route(draft)
+    if not steps or steps[0].type != "binding" or syntax.names(steps[0])[0] != "devShells":
+        return None
+    used = {source(node) for node in syntax.walk(steps[0]) if node.type == "identifier"}
+    others = (each for each in syntax.bindings(owner(steps[0])) if each.type == "binding")
+    unknown = [each for each in others if (name := syntax.names(each)[0]) not in used and not OUTPUT.match(name or "")]
+    said = f"removed {', '.join(map(label, unknown))}, which is no output that Nix knows"
+    return Change(said, [draft.deleting(each) for each in unknown]) if unknown else None
 
 
 def _named(draft: Draft, bindings: list[Node], value: Node, wanted: tuple[str, ...]) -> Change | None:

@@ -241,7 +241,7 @@ class _Mender:
         if self.peek(brace).text != "{" or not formals:
             return False
         self.at += brace + 1
-        while self.peek() is not self.end and not self.take("}"):
+        while self.peek().text not in ("", "}", ":"):
             if self.peek().kind != "word" and self.peek().text != "...":
                 self.replace("", STRAY)
                 continue
@@ -253,6 +253,8 @@ class _Mender:
             elif self.peek().text == ";":
                 self.replace(",", "separated a function's arguments")
             self.take(",")
+        self.spare["}"] += self.peek().text != "}"
+        self.expect("}", BRACKETS)
         if self.take("@"):
             self.at += self.peek().kind == "word"
         self.expect(":", "put a colon after a function's arguments")
