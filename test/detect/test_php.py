@@ -56,5 +56,15 @@ def test_a_framework_s_database_comes_from_its_sample_settings(project, connecti
     assert found(view).keys() - {"cmd:php", "cmd:composer"} == services
 
 
+def test_the_sample_settings_beat_the_framework_s_defaults(project):
+    defaults = "env('DB_CONNECTION', 'sqlite'); $redis = '127.0.0.1:6379';"
+    files = composer(**{"laravel/framework": "^12"}) | {"config/database.php": defaults}
+    assert found(project(files | {".env.example": "DB_CONNECTION=mariadb"})).keys() == {
+        "cmd:php",
+        "cmd:composer",
+        "service:mysql",
+    }
+
+
 def test_bare_source(project):
     assert found(project({"index.php": "", ".php-version": "8.3"})) == {"cmd:php": "8.3"}

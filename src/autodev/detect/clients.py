@@ -9,6 +9,7 @@ from autodev.project.view import File, Project
 
 MAX_FILES = 120
 MAX_BYTES = 100_000
+SQL = {"postgresql", "mysql"}
 COMMENT = re.compile(r"^[ \t]*(?:#|//|/?\*|;|<!--).*", re.MULTILINE)
 ELSEWHERE = re.compile(r"prod|staging|docker|deploy|helm|k8s", re.IGNORECASE)
 
@@ -34,18 +35,26 @@ def _settings_files(project: Project) -> list[File]:
 def _search(project: Project) -> dict[str, str]:
     known = table("clients")
     places: dict[str, str] = {}
+    chosen: dict[str, str] = {}
     embedded = False
     for file in _settings_files(project):
-        text = COMMENT.sub("", file.text[:MAX_BYTES])
-        embedded = embedded or re.search(known["embedded"], text, re.IGNORECASE) is not None
-        lowered = text.lower()
+        text = COMMENT.sub("", file.text[:MAX_BYTES]).lower()
+        if not chosen and (match := re.search(known["choice"], text)):
+            chosen[known["drivers"].get(match[1], match[1])] = _place(file, match)
+        if file.name == "database.php":
+            continue  # it describes every connection that the framework knows, used or not
+        embedded = embedded or re.search(known["embedded"], text) is not None
         for service, server in known["servers"].items():
-            if service in places or not any(word in lowered for word in server["words"]):
+            if service in places or not any(word in text for word in server["words"]):
                 continue
-            if match := re.search("|".join(server["local"]).replace("HOST", known["host"]), lowered):
-                line = lowered.count("\n", 0, match.start()) + 1
-                places[service] = f"{file.path}:{line}"
-    # A project that can run on SQLite, or has a choice of SQL servers, needs no one of them.
-    if embedded or {"postgresql", "mysql"} <= places.keys():
-        places = {service: place for service, place in places.items() if service not in ("postgresql", "mysql")}
-    return places
+            if match := re.search("|".join(server["local"]).replace("HOST", known["host"]), text):
+                places[service] = _place(file, match)
+    # A project that can run on SQLite, or has a choice of SQL servers, needs no one of them until it picks one.
+    if chosen or embedded or places.keys() >= SQL:
+        places = {service: place for service, place in places.items() if service not in SQL}
+    return places | chosen
+
+
+def _place(file: File, match: re.Match[str]) -> str:
+    line = match.string.count("\n", 0, match.start()) + 1
+    return f"{file.path}:{line}"

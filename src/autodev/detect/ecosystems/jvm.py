@@ -96,8 +96,6 @@ def _mentions(*files: File) -> Iterator[Need]:
             yield tool("java", file.cite("uses JavaFX", "org.openjfx"), options=(("javafx", "true"),))
         if "ollama" in text:
             yield from model_server(file, re.findall(r"[a-z][a-z-]*", text))
-        if re.search(r"com\.android\.(?:application|library|tools\.build)", text):
-            file.warn("builds for Android. The shell has the JDK only: install the Android SDK and set ANDROID_HOME")
 
 
 def _maven(file: File) -> Iterator[Need]:
@@ -109,7 +107,10 @@ def _gradle(top: File) -> Iterator[Need]:
     if any("flutter" in file.text for file in upwards(top, "pubspec.yaml")):
         return
     yield from builds.gradle(top)
-    yield from _mentions(*builds.gradle_scripts(top), top.beside("gradle/libs.versions.toml"))
+    files = [*builds.gradle_scripts(top), top.beside("gradle/libs.versions.toml")]
+    yield from _mentions(*files)
+    if any(re.search(r"com\.android\.(?:application|library|tools\.build)", file.text) for file in files):
+        top.warn("builds for Android, and the shell has no Android SDK. Install one and set ANDROID_HOME")
 
 
 def _scala_version(file: File) -> Iterator[Need]:
