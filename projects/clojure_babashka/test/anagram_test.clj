@@ -1,0 +1,6 @@
+(ns anagram-test
+  (:require [anagram]
+            [clojure.test :refer [deftest is]]))
+
+(deftest finds-groups
+  (is (= #{#{"flake" "fleak"}} (anagram/groups ["flake" "shell" "fleak"]))))

@@ -1,0 +1,3 @@
+module example.com/adler
+
+go 1.22
