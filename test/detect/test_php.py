@@ -68,3 +68,9 @@ def test_the_sample_settings_beat_the_framework_s_defaults(project):
 
 def test_bare_source(project):
     assert found(project({"index.php": "", ".php-version": "8.3"})) == {"cmd:php": "8.3"}
+
+
+def test_an_unreadable_range_is_reported(project):
+    view = project(composer(php="^\N{ARABIC-INDIC DIGIT EIGHT}"))
+    assert found(view)["cmd:php"] is None
+    assert "not understood" in view.warnings[0]

@@ -64,7 +64,8 @@ def constraint(file: File, what: str, text: str, *grammars: Callable[[str], Cons
     text = text.strip()
     if text in ("", "*", "x", "latest"):
         return None
-    found = next(filter(None, (grammar(text) for grammar in grammars)), None) if len(text) < 200 else None
+    readable = text.isascii() and len(text) < 200
+    found = next(filter(None, (grammar(text) for grammar in grammars)), None) if readable else None
     if not found:
         file.warn(
             f"gives the {what} version as {text[:60]!r}, which is not understood. It is ignored", file.line_of(text)

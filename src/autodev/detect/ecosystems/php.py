@@ -78,7 +78,7 @@ def _lock(lock: File) -> Iterator[Finding]:
         for extension in package["require"].entries:
             if extension.startswith("ext-") and extension not in provided:
                 wanted.setdefault(extension, name)
-        if version := ranges.comparisons(package["require"]["php"].text[:200]):
+        if version := constraint(lock, "PHP", package["require"]["php"].text, ranges.comparisons, ranges.npm):
             floors.append((version, name))
         yield from supplied(lock, (re.sub(r".*/", "", path) for path in package["bin"].texts), {})
     for extension, name in wanted.items():
