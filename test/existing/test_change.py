@@ -193,3 +193,25 @@ def test_a_linked_flake_stays_a_link_and_one_outside_the_project_is_refused(fold
     (other / "flake.nix").symlink_to(root / "nix/real.nix")
     with pytest.raises(InputError, match="inside the project"):
         unchecked(other, add=["git"])
+
+
+def test_an_ambiguous_command_lists_the_packages_that_have_it(folder):
+    root = folder(written("jq"))
+    with pytest.raises(UnclearNameError, match="could mean") as caught:
+        unchecked(root, add=["ping"])
+    assert {"inetutils", "iputils"} <= set(caught.value.candidates)
+
+
+def test_removing_what_the_shell_lacks_settles_the_drift(standin, folder, capsys):
+    root = folder({**NODE_22, **written("jq")})
+    assert autodev(capsys, "remove", "node", "-C", root).status == 0
+    assert (nix_files(root), autodev(capsys, "check", root).status) == (written("jq"), 0)
+
+
+def test_a_choice_that_nixpkgs_has_dropped_does_not_block_the_repair(standin, folder, capsys):
+    root = folder({**written("cowsay ffmpeg"), "autodev.toml": 'packages = ["cowsay", "ffmpeg"]'})
+    ran = autodev(capsys, "fix", root)
+    assert (ran.status, nix_files(root)) == (0, written("cowsay"))
+    assert "Run `autodev remove ffmpeg`" in ran.err
+    assert autodev(capsys, "remove", "ffmpeg", "-C", root).status == 0
+    assert choices(root)[0] == ["cowsay"]

@@ -47,6 +47,12 @@ def test_the_smallest_edit(standin, folder, capsys, project, before, after):
     assert nix_files(root) == written(after)
 
 
+def test_consent_does_not_make_an_insecure_version_the_replacement(standin, folder, capsys):
+    root = folder(written("nodejs_18"))
+    fixed(capsys, root, "--allow-insecure")
+    assert nix_files(root) == written("nodejs_22")
+
+
 def test_a_dry_run_prints_a_diff_that_applies(standin, folder, capsys):
     root = folder(written("exa", "imported"))
     ran = autodev(capsys, "fix", root, "--dry-run")
@@ -84,6 +90,20 @@ def test_an_overlays_packages_are_not_taken_for_mistakes(standin, folder, capsys
     root = folder({"flake.nix": text.replace("ITEMS", "ours pkgconfig exa")})
     fixed(capsys, root)
     assert (root / "flake.nix").read_text() == text.replace("ITEMS", "ours pkgconfig eza")
+
+
+def test_names_that_work_as_they_are_used_stay(standin, folder, capsys):
+    sound = "meson.propagatedBuildInputs (lib.optionals (pkgs ? absent) [ absent ]) (lib.optionals false [ go_1_23 ])"
+    root = folder(written(f"{sound} exa"))
+    fixed(capsys, root)
+    assert nix_files(root) == written(f"{sound} eza")
+
+
+def test_a_removed_name_in_the_hook_is_mended(standin, folder, capsys):
+    text = LET_BOUND.replace("ITEMS", "jq").replace("tools; }", 'tools;\n shellHook = "alias ls=${pkgs.exa}/bin/x"; }')
+    root = folder({"flake.nix": text})
+    fixed(capsys, root)
+    assert (root / "flake.nix").read_text() == text.replace("exa", "eza")
 
 
 def test_a_shell_that_cannot_be_edited_gets_instructions(standin, folder, capsys):

@@ -318,3 +318,9 @@ def test_dropping_a_system(before, after):
     assert edit.drop_system(Flake(before), "x86_64-darwin").text == after
     with pytest.raises(UnsafeEditError):
         edit.drop_system(Flake(after), "x86_64-darwin")
+
+
+@pytest.mark.parametrize(("use", "loaded"), [("import ./.", True), ("pkgs.callPackage ./. { }", True), ("./.", False)])
+def test_a_folder_is_followed_only_where_it_is_loaded(use, loaded):
+    flake = Flake(f"{{ a = {use}; }}", {"default.nix": "1"}.get)
+    assert [file.path for file in flake.sources] == ["flake.nix", "default.nix"][: 1 + loaded]

@@ -29,7 +29,7 @@ def test_reading_nixpkgs_advice(message, names):
 
 
 def successor(attr, *, removed=False, daring=False):
-    names = Successors(catalog(), [attr], lambda info: not (info.unfree or info.insecure or info.broken))
+    names = Successors(catalog(), [attr])
     found = names.of(attr, removed=removed, daring=daring)
     return found and found.info.attr
 

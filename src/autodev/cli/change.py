@@ -59,7 +59,7 @@ def _command(adding: bool, summary: str) -> Callable[..., None]:
         show_diff(proposal.diff)
         said = "; ".join(proposal.descriptions) or f"the shell has {' and '.join(words)} already"
         ending = f"Wrote {', '.join(written)}." if written else "Nothing was written."
-        for line in (f"{said[0].upper()}{said[1:]}.", *proposal.notes, f"Checked: {rung} ({MEANINGS[rung]})", ending):
+        for line in (f"Change:  {said}", *proposal.notes, f"Checked: {rung} ({MEANINGS[rung]})", ending):
             terminal.note(line)
 
     command.__doc__ = f"{summary}\n\nNix checks the edit first. The choice is kept in autodev.toml."

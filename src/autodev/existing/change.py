@@ -104,9 +104,21 @@ class _Change:
         packages = [package.attr for package in old.plan.shell.packages]
         self.listed = packages if self.generated else [entry.name for entry in entries(old.flake) if entry.name]
         self.needs = {word: wishes.wanted(word, old.packages) for word in add}
-        self.gone = list(dict.fromkeys(wishes.unwanted(word, self.listed, old.packages) for word in remove))
+        self.gone = list(dict.fromkeys(map(self._unwanted, remove)))
         self.added, self.removed = self._choices()
         self.new = old.choosing(config.with_choices(old.settings, self.added, self.removed))
+
+    def _unwanted(self, word: str) -> str:
+        """What the shell lacks may still be removed from the plan, so that `check` stops asking for it."""
+        try:
+            return wishes.unwanted(word, self.listed, self.old.packages)
+        except wishes.UnclearNameError as error:
+            planned = [*(package.attr for package in self.old.plan.shell.packages), *self.old.stale]
+            keys = {*map(config.package_key, planned)} - {*map(config.package_key, self.listed)}
+            if error.ambiguous or config.package_key(word) not in keys:
+                raise
+            self.done.append(f"{word} was not in the shell's lists, and is no longer asked for")
+            return wishes.name_of(word)
 
     def _choices(self) -> tuple[tuple[str, ...], tuple[str, ...]]:
         """A plain `node` leaves an earlier `node@22` standing, and removing one of two versions leaves the other."""
@@ -171,7 +183,7 @@ class _Change:
 
     def _edited(self, wanted: Mapping[str, Requirement]) -> Verdict:
         try:
-            for attr in self.gone:
+            for attr in (attr for attr in self.gone if attr in self.listed):
                 task = f"take {attr} out of the dev shell"
                 self._remove(attr)
             for word, requirement in wanted.items():

@@ -3,6 +3,8 @@
 from __future__ import annotations
 
 import json
+import re
+from collections.abc import Iterable
 from contextlib import suppress
 from dataclasses import replace
 from functools import cached_property
@@ -15,6 +17,10 @@ from autodev.flake.inputs import inputs, nixpkgs_input
 from autodev.flake.source import Flake
 from autodev.job import Job
 from autodev.needs import Need
+from autodev.resolve import names
+from autodev.resolve.catalog import catalog
+from autodev.resolve.plan import Plan
+from autodev.resolve.resolver import ASKED
 from autodev.settings import Settings
 from autodev.verdict import Origin, Rung, Verdict
 
@@ -28,6 +34,7 @@ class Subject(Job):
         super().__init__(job.project.root, settings, job.progress)
         self.flake, self.may_ask, self._job = flake, may_ask, job
         self.project, self._answers = job.project, job._answers
+        self.stale: list[str] = []  # the user's choices that this nixpkgs does not have
         self._verdicts: dict[tuple[object, ...], Verdict] = {}
 
     @staticmethod
@@ -40,7 +47,20 @@ class Subject(Job):
         return Subject(job, flake, replace(settings, nixpkgs=ref, verify=verify), may_ask=may_ask)
 
     def choosing(self, settings: Settings) -> Subject:
-        return Subject(self, self.flake, settings, may_ask=self.may_ask)
+        other = Subject(self, self.flake, settings, may_ask=self.may_ask)
+        other.nix, other.unavailable = self.nix, self.unavailable
+        return other
+
+    def plan_with(self, extra: Iterable[Need]) -> Plan:
+        """A choice that nixpkgs has since dropped must not stand in the way of mending the flake."""
+        extra, chosen = list(extra), self.settings.with_packages
+        try:
+            return super().plan_with(extra)
+        except InputError:
+            known = [word for word in chosen if self.packages.lookup(names.candidates(names.request(word, ASKED)))]
+            self.stale += [word for word in chosen if word not in known]
+            self.settings = replace(self.settings, with_packages=tuple(known))
+            return super().plan_with(extra)
 
     @cached_property
     def needs(self) -> list[Need]:
@@ -53,7 +73,6 @@ class Subject(Job):
         if not self.nix:
             return None
         from autodev.nix.probe import Nixpkgs
-        from autodev.resolve.catalog import catalog
 
         ref = self.nix.overrides.get(nixpkgs_input(self.flake), self.settings.nixpkgs or catalog().release)
         return Nixpkgs(self.nix, ref, self.settings.systems, _lock(self))
@@ -69,7 +88,12 @@ class Subject(Job):
 
     @property
     def warnings(self) -> list[str]:
-        return [*self.plan.warnings, *self.project.warnings]
+        # What a generated shell would hold instead says nothing of this one.
+        planned = [re.sub(r", so the shell has \S+\. ", ". ", warning) for warning in self.plan.warnings]
+        stale = [
+            f"{word} was chosen, but nixpkgs does not have it. Run `autodev remove {word}`." for word in self.stale
+        ]
+        return [*planned, *stale, *self.project.warnings]
 
     def consents(self, kind: str, name: str) -> bool:
         """What the flake allows already needs no second consent. `name` may have a version after it."""

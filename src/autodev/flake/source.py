@@ -74,7 +74,7 @@ class Flake:
         found = [self.main]
         for file in found:
             for node in syntax.walk(file.root):
-                if (other := file.imported(node)) and other not in found:
+                if (other := file.imported(node)) and other not in found and not _is_a_source_folder(node):
                     found.append(other)
         return found
 
@@ -93,3 +93,10 @@ class Flake:
             if after and after.root.has_error and not file.root.has_error:
                 raise UnsafeEditError(f"the edit would break the syntax of {file.path}")
         return result
+
+
+def _is_a_source_folder(node: Node) -> bool:
+    """`src = ./.` does not load the default.nix that the folder may have, as `import ./.` does."""
+    if syntax.source(node).endswith(".nix") or node.parent is None or node.parent.type == "list_expression":
+        return False
+    return not syntax.source(syntax.child(node.parent, "function")).endswith(("import", "callPackage"))

@@ -28,6 +28,7 @@ if TYPE_CHECKING:
     from autodev.resolve.plan import Plan
 
 NAME_CAUSES = (Cause.UNKNOWN_NAME, Cause.REMOVED, Cause.NOT_A_PACKAGE, Cause.BROKEN)
+GONE = re.compile(r"\b(?:removed|renamed|replaced|dropped|merged|moved|end.of.life|EOL)\b", re.IGNORECASE)
 REFUSALS: dict[Cause, allow.Refusal] = {Cause.UNFREE: "unfree", Cause.INSECURE: "insecure"}
 
 
@@ -84,12 +85,7 @@ class PackageFixes:
     @cached_property
     def _names(self) -> Successors:
         attrs = {entry.name for entry in entries(self.flake)} | {each.attr for each in self._suspects()}
-        return Successors(self.job.packages, attrs - {""}, self._usable)
-
-    def _usable(self, info: PackageInfo) -> bool:
-        settings = self.job.settings
-        refused = (info.unfree and not settings.allow_unfree) or (info.insecure and not settings.allow_insecure)
-        return not refused and not info.broken
+        return Successors(self.job.packages, attrs - {""})
 
     def _non_packages(self) -> None:
         """Strings, which Nix accepts and which give no package, and bare names in a list that lacks `with pkgs;`."""
@@ -112,7 +108,12 @@ class PackageFixes:
         """A list item must be a package. Any other name may be a function, so it takes evidence to doubt it."""
         listed = [entry.mention for entry in entries(self.flake) if entry.mention]
         others = mentions(self.flake) + shell_mentions(self.flake)
-        doubted = [each for each in others if _known_as_removed(each.attr) or each.attr in self._blamed]
+        lines = {f"{MAIN}:{each.line}" for each in self.verdict.problems if each.cause is Cause.REMOVED}
+        doubted = [
+            each
+            for each in others
+            if _known_as_removed(each.attr) or each.attr in self._blamed or each.expr.place in lines
+        ]
         return list({each.expr.key: each for each in (*doubted, *listed)}.values())
 
     def _find_blamed(self) -> set[str]:
@@ -130,12 +131,10 @@ class PackageFixes:
         """A person's flake may be locked to a nixpkgs older or newer than the catalog, so that one is asked."""
         if not self.own:
             return _known_as_removed(attr) or (Cause.REMOVED in self._causes() and attr in self._blamed)
-        if not _known_as_removed(attr) and Cause.REMOVED not in self._causes():
-            return False
         said = self._names.refusal(attr)
-        if re.match(r"attribute \S+ missing", said):
-            return _known_as_removed(attr)
-        return said not in ("", "it is not a package")
+        if _known_as_removed(attr):
+            return said not in ("", "it is not a package")
+        return bool(GONE.search(said))
 
     def _is_bad(self, place: Mention) -> bool:
         attr, head = place.attr, place.attr.split(".")[0]
@@ -145,10 +144,16 @@ class PackageFixes:
             return True
         if not place.certain or head in self._overlaid or head == "rust-bin":
             return False
-        if self._is_removed(attr):
+        listed = [entry for entry in entries(self.flake) if entry.mention and entry.name == attr]
+        if not self.own:
+            return bool(listed) or self._is_removed(attr)
+        said = self._names.refusal(attr)
+        if self._is_removed(attr) and any(said and said in problem.message for problem in self.verdict.problems):
             return True
-        listed = any(entry.mention and entry.name == attr for entry in entries(self.flake))
-        return listed and not (self.own and self._has_overlays)
+        # Nix has not complained of it yet. It surely will, unless an overlay, a condition or laziness saves it.
+        exposed = APPLE.fullmatch(attr) or (not self.verdict.held and any(not e.within.conditional for e in listed))
+        missing = re.match(r"attribute \S+ missing", said)
+        return bool(exposed and not self._has_overlays and (missing or self._is_removed(attr)))
 
     @cached_property
     def _has_overlays(self) -> bool:
@@ -244,7 +249,7 @@ class PackageFixes:
 
     def _do_without(self, attr: str, kind: allow.Refusal, names: list[str]) -> None:
         why = f"it is {kind}, and --allow-{kind} was not given"
-        other = Successors(self.job.packages, [attr], self._usable).sibling(attr) if attr else None
+        other = Successors(self.job.packages, [attr]).sibling(attr) if attr else None
         if attr and not self.own:
             self._exchange(attr, other if other and other.attr != attr else None, why)
         else:

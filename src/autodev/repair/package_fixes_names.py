@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import difflib
 import re
-from collections.abc import Callable, Collection, Iterator, Mapping
+from collections.abc import Collection, Iterator, Mapping
 from dataclasses import dataclass
 
 from autodev.packages import PackageInfo, PackageSource
@@ -69,7 +69,7 @@ class Family:
         stem = "python3" if self.stem == "python" else self.stem
         return list(dict.fromkeys((stem + self.tail, stem)))
 
-    def nearest(self, found: Found, usable: Callable[[PackageInfo], bool], invented: bool) -> PackageInfo | None:
+    def nearest(self, found: Found, invented: bool) -> PackageInfo | None:
         """The line that was named, else the next one up. A made-up number says little, so it gets the default."""
         default = next((found[name] for name in self.defaults if name in found and usable(found[name])), None)
         lines = [info for attr, info in found.items() if re.fullmatch(self.pattern, attr) and usable(info)]
@@ -92,6 +92,11 @@ class Family:
         return min(readings, key=lambda read: min((abs(read[0] - each[0]) for each in known if each), default=0))
 
 
+def usable(info: PackageInfo) -> bool:
+    """Consent lets a named package in. It is no reason to choose such a one as a replacement."""
+    return not (info.unfree or info.insecure or info.broken)
+
+
 def advised(message: str) -> list[str]:
     """The attributes that a throw message recommends. A bare word counts only where the sentence sets it apart."""
     matches = ADVICE.finditer(message[:2000])
@@ -101,8 +106,8 @@ def advised(message: str) -> list[str]:
 class Successors:
     """Finds replacements. `found` answers for the names and for every guess at them, from one evaluation."""
 
-    def __init__(self, packages: PackageSource, attrs: Collection[str], usable: Callable[[PackageInfo], bool]) -> None:
-        self.packages, self.usable = packages, usable
+    def __init__(self, packages: PackageSource, attrs: Collection[str]) -> None:
+        self.packages = packages
         doubtful = [attr for attr in attrs if not (info := catalog().info(attr)) or info.insecure or info.broken]
         self.found = self._lookup(attrs, doubtful)
         self._guessed = set(doubtful)
@@ -146,11 +151,11 @@ class Successors:
     def sibling(self, attr: str, invented: bool = False) -> PackageInfo | None:
         """Another release line of the same program."""
         family = Family.of(_flat(attr))
-        return family.nearest(self.found, self.usable, invented) if family else None
+        return family.nearest(self.found, invented) if family else None
 
     def _first(self, attrs: Iterator[str]) -> PackageInfo | None:
         existing = [self.found[attr] for attr in attrs if attr in self.found and not self.found[attr].broken]
-        return next(filter(self.usable, existing), existing[0] if existing else None)
+        return next(filter(usable, existing), existing[0] if existing else None)
 
 
 def _flat(attr: str) -> str:
