@@ -1,0 +1,16 @@
+cmake_minimum_required(VERSION 3.20)
+project(checksum C)
+
+option(WITH_UPLOAD "Send checksums to a server" OFF)
+find_package(ZLIB REQUIRED)
+add_library(checksum checksum.c)
+target_link_libraries(checksum PRIVATE ZLIB::ZLIB)
+if(WITH_UPLOAD)
+  find_package(CURL REQUIRED)
+  target_link_libraries(checksum PRIVATE CURL::libcurl)
+endif()
+
+enable_testing()
+add_executable(checksum-test test.c)
+target_link_libraries(checksum-test checksum)
+add_test(NAME checksum COMMAND checksum-test)

@@ -1,0 +1,3 @@
+def initials(name : String) : String
+  name.split.join(&.[0])
+end

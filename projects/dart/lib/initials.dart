@@ -1,0 +1,1 @@
+String initials(String name) => name.split(' ').map((word) => word[0]).join();

@@ -1,0 +1,5 @@
+defmodule InitialsTest do
+  use ExUnit.Case
+
+  test "takes each first letter", do: assert(Initials.of("dev shell") == "ds")
+end

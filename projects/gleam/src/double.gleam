@@ -1,0 +1,3 @@
+pub fn of(number: Int) -> Int {
+  number * 2
+}

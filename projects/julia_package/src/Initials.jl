@@ -1,0 +1,5 @@
+module Initials
+
+initials(name) = join(first.(split(name)))
+
+end

@@ -1,0 +1,3 @@
+using Initials, Test
+
+@test Initials.initials("dev shell") == "ds"

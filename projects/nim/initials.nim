@@ -1,0 +1,5 @@
+import std/strutils
+
+func initialsOf*(name: string): string =
+  for word in name.splitWhitespace:
+    result.add word[0]

@@ -1,0 +1,3 @@
+import ../initials
+
+doAssert initialsOf("dev shell") == "ds"

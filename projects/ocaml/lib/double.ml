@@ -1,0 +1,1 @@
+let all = List.map (( * ) 2)

@@ -1,0 +1,1 @@
+let () = assert (Double.all [ 1; 21 ] = [ 2; 42 ])

@@ -1,0 +1,1 @@
+initials <- \(name) paste(substr(strsplit(name, " ")[[1]], 1, 1), collapse = "")

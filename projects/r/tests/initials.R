@@ -1,0 +1,2 @@
+source("R/initials.R")
+stopifnot(initials("dev shell") == "ds")
