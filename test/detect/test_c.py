@@ -22,22 +22,46 @@ def needs(project):
     ("code", "expected"),
     [
         ("find_package(ZLIB REQUIRED)\nfind_package(CURL)\nfind_package(Threads REQUIRED)", {"pc:zlib"}),
-        ('option(A "" OFF)\nif(A)\nfind_package(fmt REQUIRED)\nelse()\nfind_package(PNG REQUIRED)\nendif()', {"pc:libpng"}),
-        ("if(WIN32)\nfind_package(A REQUIRED)\nelseif(UNIX AND NOT APPLE)\nfind_package(B REQUIRED)\nendif()", {"cmake:B@linux"}),
-        ("find_package(A)\nfind_package(B)\nif(NOT A_FOUND OR NOT B_FOUND)\nmessage(FATAL_ERROR no)\nendif()", {"cmake:A", "cmake:B"}),
+        (
+            'option(A "" OFF)\nif(A)\nfind_package(fmt REQUIRED)\nelse()\nfind_package(PNG REQUIRED)\nendif()',
+            {"pc:libpng"},
+        ),
+        (
+            "if(WIN32)\nfind_package(A REQUIRED)\nelseif(UNIX AND NOT APPLE)\nfind_package(B REQUIRED)\nendif()",
+            {"cmake:B@linux"},
+        ),
+        (
+            "find_package(A)\nfind_package(B)\nif(NOT A_FOUND OR NOT B_FOUND)\nmessage(FATAL_ERROR no)\nendif()",
+            {"cmake:A", "cmake:B"},
+        ),
         ("find_package(A)\nif(A_FOUND)\ntarget_link_libraries(x A::A)\nendif()", set()),
         ("find_package(A)\nfind_package(B)\ntarget_link_libraries(x A::A ${B_LIBRARIES})", {"cmake:A", "cmake:B"}),
-        ("pkg_check_modules(\n D REQUIRED IMPORTED_TARGET # pango\n cairo>=1.0 xkbcommon)", {"pc:cairo", "pc:xkbcommon"}),
+        (
+            "pkg_check_modules(\n D REQUIRED IMPORTED_TARGET # pango\n cairo>=1.0 xkbcommon)",
+            {"pc:cairo", "pc:xkbcommon"},
+        ),
         ("set(V 6 CACHE STRING x)\nfind_package(Qt${V} CONFIG REQUIRED Svg)", {"cmake:Qt6Svg", "cmake:Qt6Core"}),
         ("find_package(Qt6 QUIET)\nif(NOT Qt6_FOUND)\nfind_package(Qt5 REQUIRED)\nendif()", {"cmake:Qt6Core"}),
-        ("find_package(QT NAMES Qt6 Qt5)\nfind_package(Qt${QT_VERSION_MAJOR} REQUIRED Svg)", {"cmake:Qt6Svg", "cmake:Qt6Core"}),
-        ("macro(want)\nforeach(x ${ARGN})\nfind_package(${x} REQUIRED)\nendforeach()\nendmacro()\nwant(A B)", {"cmake:A", "cmake:B"}),
-        ("FetchContent_Declare(fmt GIT_REPOSITORY x)\nfind_package(fmt REQUIRED)\ntarget_link_libraries(x gtest z m)", {"pc:zlib"}),
+        (
+            "find_package(QT NAMES Qt6 Qt5)\nfind_package(Qt${QT_VERSION_MAJOR} REQUIRED Svg)",
+            {"cmake:Qt6Svg", "cmake:Qt6Core"},
+        ),
+        (
+            "macro(want)\nforeach(x ${ARGN})\nfind_package(${x} REQUIRED)\nendforeach()\nendmacro()\nwant(A B)",
+            {"cmake:A", "cmake:B"},
+        ),
+        (
+            "FetchContent_Declare(fmt GIT_REPOSITORY x)\nfind_package(fmt REQUIRED)\ntarget_link_libraries(x gtest z m)",
+            {"pc:zlib"},
+        ),
         ("target_link_libraries(x PRIVATE core sndfile)\nadd_library(core a.c)", {"lib:sndfile"}),
+        ("find_package(GTest)\nif(OLD)\nfind_package(Catch2)\nendif()", {"cmake:GTest"}),
+        ("find_package(X11 REQUIRED)\ntarget_link_libraries(x X11::Xi ${X11_Xft_LIB})", {"pc:x11", "pc:xi", "pc:xft"}),
+        ("find_package(A)\nif(A_FOUND)\nset(OK 1)\nendif()\nif(NOT OK)\nmessage(FATAL_ERROR no)\nendif()", {"cmake:A"}),
         ("#[[\nfind_package(A REQUIRED)\n]]\nreturn()\nfind_package(B REQUIRED)", set()),
         ("function(f)\nf()\nf()\nendfunction()\nfind_package(A REQUIRED)\nf()", {"cmake:A"}),
     ],
-)  # fmt: skip
+)
 def test_cmake(needs, code, expected):
     assert needs({"CMakeLists.txt": code}) == {"cmd:cmake", *expected}
 
@@ -48,7 +72,7 @@ def test_cmake_follows_subdirectories_presets_and_find_modules(needs):
         "CMakeLists.txt": 'option(GUI "" OFF)\nif(GUI)\nadd_subdirectory(gui)\nendif()',
         "CMakePresets.json": json.dumps({"configurePresets": [preset]}),
         "gui/CMakeLists.txt": "find_package(Sound REQUIRED)",
-        "cmake/FindSound.cmake": "find_library(SOUND NAMES portaudio)",
+        "cmake/FindSound.cmake": "set(NAMES_OF portaudio)\nfind_library(SOUND NAMES ${NAMES_OF})",
         "unused/CMakeLists.txt": "find_package(A REQUIRED)",
     }
     assert needs(files) == {"cmd:cmake", "cmd:ninja", "lib:portaudio"}
@@ -64,15 +88,22 @@ def test_cmake_lists_what_an_option_would_need(needs):
     [
         ("dependency('gtk4', version: '>=4')\ndependency('a', required: false)\ndependency('threads')", {"pc:gtk4"}),
         ("dependency('a', required: get_option('on'))\ndependency('b', required: get_option('auto'))", {"pc:a"}),
-        ("if get_option('off')\ndependency('a')\nelif host_machine.system() in ['linux']\ndependency('b')\nendif", {"pc:b@linux"}),
+        (
+            "if get_option('off')\ndependency('a')\nelif host_machine.system() in ['linux']\ndependency('b')\nendif",
+            {"pc:b@linux"},
+        ),
         ("a = dependency('a', required: false)\nif not a.found()\nerror('no')\nendif", {"pc:a"}),
+        ("ok = false\nif dependency('a', required: false).found()\nok = true\nendif\nassert(ok)", {"pc:a"}),
         ("foreach n : ['a', 'b']\nd += dependency('lib@0@'.format(n))\nendforeach", {"pc:liba", "pc:libb"}),
         ("cc = meson.get_compiler('c')\ncc.find_library('m')\ncc.find_library('magic')", {"lib:magic"}),
-        ("i18n = import('i18n')\ng = import('gnome')\ng.post_install(update_desktop_database: true)", {"cmd:msgfmt", "pc:glib-2.0", "cmd:update-desktop-database"}),
+        (
+            "i18n = import('i18n')\ng = import('gnome')\ng.post_install(update_desktop_database: true)",
+            {"cmd:msgfmt", "pc:glib-2.0", "cmd:update-desktop-database"},
+        ),
         ("project('a', 'vala')\nfind_program('sh')\nfind_program('sassc')", {"cmd:valac", "cmd:sassc"}),
         ("dependency('qt6', modules: ['Svg'])", {"cmake:Qt6Core", "cmake:Qt6Svg", "cmd:pkg-config"}),
     ],
-)  # fmt: skip
+)
 def test_meson(needs, code, expected):
     options = """
         option('on', type: 'feature', value: 'enabled')
@@ -89,14 +120,21 @@ def test_meson(needs, code, expected):
         ("LT_INIT\nAC_PROG_YACC\ndnl AC_PROG_LEX", {"cmd:libtoolize", "cmd:bison"}),
         ("AC_CHECK_LIB(m, sin)\nAC_CHECK_LIB([z], [inflate], [], [AC_MSG_ERROR([no, none])])", {"pc:zlib"}),
         ("AC_CHECK_LIB(a, f, [have=yes], [have=no])\nAC_SEARCH_LIBS(flock, bsd)", set()),
-        ("AC_CHECK_LIB(a, f, ok=y, ok=n)\nif test $ok = n; then\nAC_CHECK_LIB(b, f, ok=y, ok=n)\nfi\ntest $ok = y || AC_MSG_ERROR(no)", {"lib:a"}),
+        (
+            "AC_CHECK_LIB(a, f, ok=y, ok=n)\nif test $ok = n; then\nAC_CHECK_LIB(b, f, ok=y, ok=n)\nfi\ntest $ok = y || AC_MSG_ERROR(no)",
+            {"lib:a"},
+        ),
         ('AC_ARG_ENABLE(a, [help])\nAS_IF([test "x$enable_a" = xyes], [AC_CHECK_LIB(a, f)])', set()),
         ('AC_ARG_WITH(a, [help], [], [with_a=yes])\nAS_IF([test "x$with_a" != xno], [AC_CHECK_LIB(a, f)])', {"lib:a"}),
         ('case "$host_os" in\n*mingw*) AC_CHECK_LIB(a, f);;\nlinux*) AC_CHECK_LIB(b, f);;\nesac', {"lib:b@linux"}),
         ("AC_DEFUN([WANT], [AC_CHECK_LIB([$1], f)])\nWANT([a])", {"lib:a"}),
+        ("AC_CHECK_LIB(a, f, ok=y, ok=n)\nif [[ $ok = n ]]; then\nAC_MSG_ERROR(no)\nfi", {"lib:a"}),
+        ("AC_CHECK_HEADERS([stdio.h sys/time.h odd.h], [], [AC_MSG_ERROR(no)])", {"h:odd.h"}),
+        ("changequote(<<,>>)\nx=`sed <<[a]>>`\nchangequote([,])\nAC_CHECK_LIB(a, f)", {"lib:a"}),
+        ('AC_CHECK_LIB(a, f, [ok=y], [:])\nAS_IF([test "$ok" != y], [AC_MSG_ERROR(no)])', {"lib:a"}),
         ("V=2\nPKG_CHECK_MODULES(A, [a >= $V b])", {"pc:a", "pc:b", "cmd:pkg-config", "cmd:automake"}),
     ],
-)  # fmt: skip
+)
 def test_autoconf(needs, code, expected):
     assert needs({"configure.ac": code + "\n"}) == {"cmd:autoconf", *expected}
 

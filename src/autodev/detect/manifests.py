@@ -4,6 +4,7 @@ import re
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import replace
 
+from autodev.detect import clients
 from autodev.detect.base import table, tool
 from autodev.detect.scope import TESTS, is_aside, own
 from autodev.needs import Evidence, Naming, Need, Weight, from_specs
@@ -46,11 +47,11 @@ def sources(project: Project, extensions: str, *, tests: bool = True, limit: int
 def share(project: Project, extensions: str) -> float:
     """The part of the project's own source files that has these extensions."""
 
-    def count(names: str) -> int:
+    def total(names: str) -> int:
         return sum(not is_aside(path) for path in project.find(*(f"*.{name}" for name in names.split())))
 
-    mine = count(extensions)
-    return mine and mine / count(f"{SOURCES} {extensions}")
+    mine = total(extensions)
+    return mine and mine / total(f"{SOURCES} {extensions}")
 
 
 def root_manifests(project: Project) -> list[str]:
@@ -84,6 +85,21 @@ def each(
 
 def optional(needs: Iterable[Need]) -> Iterator[Need]:
     return (replace(need, required=False, version=None) for need in needs)
+
+
+def guides(project: Project) -> list[File]:
+    paths = project.find("README*", "[Rr]eadme*", "INSTALL*", "BUILD*.md", "CONTRIBUTING*", "HACKING*", "DEVELOP*")
+    return [project.file(path) for path in paths if "/" not in path]
+
+
+def count(files: Iterable[File], pattern: str) -> int:
+    return sum(len(re.findall(pattern, file.text[:100_000])) for file in files)
+
+
+def mentions(project: Project, pattern: str) -> int:
+    """How strongly the project's instructions, and less so its CI, recommend a command."""
+    workflows = [project.file(path) for path in project.find("*.yml", "*.yaml") if path.startswith(".")][:30]
+    return min(count(guides(project), pattern), 3) * 2 + min(count(workflows, pattern), 3)
 
 
 def bound(file: File, text: str, parse: Callable[[str], Constraint | None]) -> Constraint | None:
@@ -122,6 +138,9 @@ def bracketed(text: str, start: int, pair: str = "()") -> str:
 
 def local_server(project: Project, service: str) -> Evidence | None:
     """Where tests or development settings name a server on this machine."""
+    if place := clients.local_server(project, service):
+        path, _, line = place.rpartition(":")
+        return Evidence(path, int(line), f"expects a local {service} server")
     paths = [path for path in project.paths if (TESTS.search(path) or DEVELOPMENT.search(path)) and not is_aside(path)]
     for file in map(project.file, paths[:MAX_SCANNED] if service in LOCAL_SERVERS else ()):
         if file.size < 200_000 and (match := re.search(LOCAL_SERVERS[service], file.text)):

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 
 from autodev.detect.base import table, tool
 from autodev.detect.c.m4 import Expansion, Probe
-from autodev.detect.c.trial import CLEAN, MAX_VALUE, Blame, Trial, header, modules, program, survey
+from autodev.detect.c.trial import CLEAN, MAX_VALUE, Blame, Trial, checked_header, modules, program, survey
 from autodev.detect.manifests import linked
 from autodev.needs import Need, from_specs
 from autodev.project.view import File
@@ -69,7 +69,7 @@ class Script:
         self.run(root)
         for index, probe in enumerate(self.probes):
             if index not in self.reached and probe.kind == "modules":
-                self.trial.check(self._needs(probe))
+                self.trial.mention(self._needs(probe))
 
     def expand(self, text: str) -> str:
         def value(match: re.Match[str]) -> str:
@@ -107,6 +107,8 @@ class Script:
             second = self.run(parts[1])
             self.causes.pop()
             return second
+        elif node.type == "ERROR":
+            self._recover(node)
         elif node.type == "negated_command":
             return not all(map(self.run, parts))
         elif node.type == "for_statement":
@@ -129,6 +131,7 @@ class Script:
         rest = [child for child in node.children[start:] if child.is_named]
         clauses = [child for child in rest if child.type in ("elif_clause", "else_clause")]
         if results and not results[-1]:
+            self._forgo([child for child in rest if child not in clauses])
             return any(self._branch(clause, self.read) for clause in clauses)
         self.causes.append(self.read)
         for child in rest:
@@ -137,6 +140,27 @@ class Script:
                 self.run(child)
         self.causes.pop()
         return True
+
+    def _forgo(self, nodes: list[Node]) -> None:
+        """What a skipped branch would have set depends on the checks that made it be skipped."""
+        for node in nodes if self.read else ():
+            for name in re.findall(r"(?<![\w$-])(\w+)=", _text(node)):
+                value, blame = self.variables.get(name, ("", CLEAN))
+                self.variables[name] = value, blame | self.read
+
+    def _recover(self, node: Node) -> None:
+        """Code that did not parse is a flat run of keywords and statements, whose conditions still hold."""
+        taken: list[bool] = []
+        result = True
+        for child in node.children:
+            if child.type == "then":
+                taken.append(result)
+            elif child.type == "else" and taken:
+                taken[-1] = not taken[-1]
+            elif child.type in ("fi", "elif"):
+                del taken[-1:]
+            elif child.is_named and child.type != "case_item" and all(taken):
+                result = self.run(child)
 
     def _case(self, node: Node) -> None:
         self.read = CLEAN
@@ -173,7 +197,7 @@ class Script:
         if probe.kind == "macro":
             return from_specs(table("c")["autoconf"][probe.subject], self.file.cite(f"uses {subject}", probe.line))
         if probe.kind == "header":
-            return next(filter(None, (header(name, evidence) for name in subject.split())), [])
+            return next(filter(None, (checked_header(name, evidence) for name in subject.split())), [])
         names = sorted(subject.split(), key=lambda name: name not in table("c")["link"])
         choices = [linked(name, evidence) for name in names]
         in_libc = probe.args[0] in table("c")["system"]["functions"].split()
@@ -192,6 +216,7 @@ class Script:
             "search": [f"ac_cv_search_{args[0]}"],
             "header": [f"ac_cv_header_{name}" for name in args[0].split()],
             "modules": [f"{args[0]}_LIBS"],
+            "named": [f"ax_cv_have_{args[0]}"],
         }
         for name in results.get(probe.kind, ()):
             self.put(re.sub(r"\W", "_", name), "yes" if not blame else "" if probe.kind == "modules" else "no")

@@ -3,12 +3,12 @@
 import re
 from collections.abc import Iterator
 from dataclasses import replace
-from itertools import takewhile
+from itertools import pairwise, takewhile
 
 from autodev.detect.base import table, tool
 from autodev.detect.c.cmake_language import Interpreter
 from autodev.detect.c.cmake_syntax import Command, parse
-from autodev.detect.c.trial import CLEAN, NAME, Blame, Trial, header, modules, program, survey
+from autodev.detect.c.trial import CLEAN, NAME, Blame, Trial, checked_header, modules, program, survey
 from autodev.detect.manifests import linked
 from autodev.needs import Evidence, Naming, Need, from_specs
 from autodev.project.data import Data
@@ -22,7 +22,6 @@ KEYWORD = re.compile(
 )
 LAST = re.compile(r"HINTS|PATHS|PATH_SUFFIXES|DOC|OPTIONAL_COMPONENTS|CONFIGS|ENV|/.*")
 ELSEWHERE = re.compile(r"WIN|MSVC|MINGW|ANDROID|EMSCRIPTEN|IOS|BSD|HAIKU|VITA|SunOS", re.IGNORECASE)
-FINDERS = ("pkg_check_modules", "pkg_search_module", "find_library", "find_program", "find_path")
 
 
 def read(file: File) -> Iterator[Need]:
@@ -64,6 +63,7 @@ class Build(Interpreter):
     def __init__(self, file: File, trial: Trial, settings: dict[str, str]) -> None:
         super().__init__(file, trial, settings)
         self.fetched: set[str] = set()
+        self.searches: dict[str, list[Need]] = {}
         self.links: dict[str, Evidence] = {}
 
     def follow(self) -> None:
@@ -74,7 +74,8 @@ class Build(Interpreter):
             built = not self.targets.isdisjoint((word, name)) or name.lower() in self.fetched
             if not built and (word.startswith("-l") or name in common or not self.has_foreign_targets):
                 self.trial.check(linked(name, evidence), required=True)
-        for branch, self.file in {id(branch): (branch, file) for branch, file in self.skipped}.values():
+        for branch, file in {id(branch): (branch, file) for branch, file in self.skipped}.values():
+            self.file = file
             self._mention(branch)
 
     def _mention(self, branch: Command) -> None:
@@ -83,9 +84,9 @@ class Build(Interpreter):
             for command in branch.body:
                 self.line, words = command.line, [text for text, _ in command.words if "$" not in text]
                 if command.name == "find_package" and words[:1] == [text for text, _ in command.words[:1]] != []:
-                    self.trial.check(self._package(words[0], _names(words[1:])))
-                elif command.name in FINDERS[:2]:
-                    self.trial.check(modules(_names(words[1:]), self.cite("can use it, when an option is set")))
+                    self.trial.mention(self._package(words[0], _names(words[1:])))
+                elif command.name in ("pkg_check_modules", "pkg_search_module"):
+                    self.trial.mention(modules(_names(words[1:]), self.cite("can use it, when an option is set")))
 
     def cite(self, why: str) -> Evidence:
         return self.file.cite(why, self.line)
@@ -134,6 +135,10 @@ class Build(Interpreter):
         blame = self.trial.check([] if own else self._package(name, rest), required="REQUIRED" in args)
         for prefix in (name, *(f"{name}{joint}{part}" for part in rest[:30] for joint in ("", "_"))):
             self._record(prefix, blame)
+        for key in table("c")["cmake"] if name == "X11" and not blame else ():
+            if key.startswith("x11/"):
+                missing = self.trial.check(from_specs(table("c")["cmake"][key], self.cite("can use it with X11")))
+                self.put(f"X11_{key[4:].capitalize()}_FOUND", "" if missing else "1", missing)
         if name == "PkgConfig":
             self._record("PKG_CONFIG", blame)
 
@@ -148,11 +153,34 @@ class Build(Interpreter):
         known = table("c")["cmake"]
         if name.lower() in known:
             specs = [known[name.lower()], *(known.get(f"{name}/{part}".lower(), "") for part in parts)]
+            specs += [f"pc:xcb-{part.lower()}" for part in parts if name.lower() == "xcb" and part.lower() != "xcb"]
             return from_specs(" ".join(specs), evidence)
         if not NAME.fullmatch(name) or name in ("Qt", "KF"):
             return []
+        return self._searched(name, evidence) or [Need(Naming.CMAKE, name, evidence)]
+
+    def _searched(self, name: str, evidence: Evidence) -> list[Need]:
+        """What the project's own Find module for this package looks for."""
         module = self.module(f"Find{name}")
-        return (module and _searched(module, evidence)) or [Need(Naming.CMAKE, name, evidence)]
+        if not module:
+            return []
+        if name not in self.searches:
+            self.searches[name] = []
+            outer, inner = self.trial, Trial(self.trial.platform, set())
+            state = self.line, self.read, self.skipped, self.links, self.cache
+            self.trial, self.skipped, self.links, self.cache = inner, [], {}, dict(self.cache)
+            inner.steps = outer.steps
+            with self.inside(module, scoped=True):
+                self.run(parse(module.text))
+            outer.steps, self.trial = inner.steps, outer
+            self.line, self.read, self.skipped, self.links, self.cache = state
+            checks = [needs for needs in inner.asked.values() if needs and needs[0].name not in (name, "pkg-config")]
+            stem = name.lower().removeprefix("lib")
+            checks = [needs for needs in checks if needs[0].naming is not Naming.HEADER]
+            checks.sort(key=lambda needs: (stem not in needs[0].name.lower(), needs[0].naming is not Naming.PKG_CONFIG))
+            self.searches[name] = checks[0] if checks else []
+        evidence = replace(evidence, why=f"{evidence.why}, through {module.name}")
+        return [replace(need, evidence=evidence) for need in self.searches[name]]
 
     def on_pkg_check_modules(self, args: list[str], limit: int | None = None) -> None:
         needs = modules(_names(args[1:]), self.cite("asks pkg-config for it"))[:limit]
@@ -176,11 +204,11 @@ class Build(Interpreter):
         self._find(args, program(_names(args[1:]), self.cite("looks for the program")))
 
     def on_find_path(self, args: list[str]) -> None:
-        self._find(args, header(next(iter(_names(args[1:])), ""), self.cite("looks for its header")))
+        self._find(args, checked_header(next(iter(_names(args[1:])), ""), self.cite("looks for its header")))
 
     def on_check_include_file(self, args: list[str]) -> None:
         if len(args) > 1:
-            self._find([args[1]], header(args[0], self.cite(f"looks for {args[0]}")))
+            self._find([args[1]], checked_header(args[0].partition(";")[0], self.cite(f"looks for {args[0]}")))
 
     on_check_include_files = on_check_include_file_cxx = on_check_include_file
 
@@ -215,10 +243,17 @@ class Build(Interpreter):
             variable = word.removesuffix("-NOTFOUND") if word.endswith("-NOTFOUND") else None
             if imported and word not in self.targets and package.lower() not in self.fetched:
                 variable = f"{target if package == 'PkgConfig' else package}_FOUND".upper()
+            if package == "X11" and imported:
+                self._extension(target)
             if variable:
                 self._insist(variable)
             elif NAME.fullmatch(word.removeprefix("-l")) and word not in table("c")["system"]["link-keywords"].split():
                 self.links.setdefault(word, self.cite(f"links {word}"))
+
+    def _extension(self, name: str) -> None:
+        """FindX11 stands for many libraries, and only its uses tell which."""
+        specs = table("c")["cmake"].get(f"x11/{name.lower()}", "")
+        self.trial.require(specs, self.cite(f"links {name}"))
 
     def _insist(self, variable: str) -> None:
         self.read = CLEAN
@@ -240,8 +275,10 @@ class Build(Interpreter):
             for word in words:
                 if match := re.fullmatch(r"\$\{(\w+?)(?:_LINK)?_(?:LIBRARIES|LIBRARY|LIBS|LDFLAGS)\}", word):
                     self._insist(f"{match[1]}_FOUND")
+                elif match := re.fullmatch(r"\$\{X11_(\w+)_LIB\}", word):
+                    self._extension(match[1])
         elif command.name == "add_test" or (command.name == "add_custom_command" and "OUTPUT" in words):
-            for word in (after for before, after in zip(words, words[1:], strict=False) if before == "COMMAND"):
+            for word in (after for before, after in pairwise(words) if before == "COMMAND"):
                 if match := re.fullmatch(r"\$\{(\w+)\}", word):
                     self._insist(match[1])
                 elif word in table("c")["programs"]:
@@ -252,26 +289,3 @@ def _library(names: list[str], evidence: Evidence) -> list[Need]:
     plain = [re.sub(r"^lib|\.(?:a|so|dylib)$", "", name) for name in names if "$" not in name]
     plain.sort(key=lambda name: name not in table("c")["link"])
     return linked(plain[0], evidence) if plain else []
-
-
-def _searched(module: File, evidence: Evidence) -> list[Need]:
-    """What one of the project's own Find modules looks for."""
-    pending, commands = list(parse(module.text)), []
-    while pending:
-        commands.append(command := pending.pop(0))
-        pending[:0] = [*command.body, *command.branches]
-    evidence = replace(evidence, why=f"{evidence.why}, through {module.name}")
-    for finder in FINDERS:
-        for command in (command for command in commands if command.name == finder):
-            names = [name for name in _names([text for text, _ in command.words[1:]]) if not name.startswith("$")]
-            if finder == "find_library":
-                needs = _library(names, evidence)
-            elif finder == "find_program":
-                needs = program(names, evidence)
-            elif finder == "find_path":
-                needs = header(names[0], evidence) or [Need(Naming.HEADER, names[0], evidence)] if names else []
-            else:
-                needs = modules(names, evidence)[: 1 if finder == "pkg_search_module" else None]
-            if needs:
-                return needs
-    return []

@@ -8,7 +8,7 @@ from contextlib import contextmanager
 
 from autodev.detect.base import table
 from autodev.detect.c.cmake_syntax import Command, Condition, Word, is_true, parse
-from autodev.detect.c.trial import CLEAN, MAX_VALUE, Blame, Trial
+from autodev.detect.c.trial import CLEAN, MAX_VALUE, NAME, Blame, Trial
 from autodev.project.view import File
 
 ROOT = "/source"
@@ -45,6 +45,7 @@ class Interpreter:
     def get(self, name: str) -> str | None:
         value, blame = self.scope.get(name) or (None, CLEAN)
         if value is None and name in self.cache:
+            self.read |= blame
             value, blame = self.cache[name]
         self.read |= blame
         return value
@@ -120,10 +121,18 @@ class Interpreter:
                 chosen = branch
             else:
                 self.skipped.append((branch, self.file))
+                self._forgo(branch)
         self.causes.append(self.read)
         jump = self.run(chosen.body) if chosen else ""
         self.causes.pop()
         return jump
+
+    def _forgo(self, branch: Command) -> None:
+        """What a skipped branch would have set depends on the checks that made it be skipped."""
+        for command in branch.body if self.read else ():
+            if command.name == "set" and command.words:
+                value, blame = self.scope.get(command.words[0][0], (None, CLEAN))
+                self.scope[command.words[0][0]] = value, blame | self.read
 
     def _loop(self, command: Command) -> str:
         name, *items = [text for text, _ in self.expand(command.words)] or [""]
@@ -137,7 +146,7 @@ class Interpreter:
         return ""
 
     @contextmanager
-    def _inside(self, file: File, *, scoped: bool) -> Iterator[None]:
+    def inside(self, file: File, *, scoped: bool) -> Iterator[None]:
         outer = self.file, self.scope, self.depth
         self.file, self.scope, self.depth = file, self.scope.new_child() if scoped else self.scope, self.depth + 1
         yield
@@ -148,7 +157,7 @@ class Interpreter:
             names = [text for text, _ in definition.words[1:]]
             given = {"ARGN": ";".join(args[len(names) :]), "ARGV": ";".join(args), "ARGC": str(len(args))}
             given |= {f"ARGV{index}": arg for index, arg in enumerate(args[:10])} | dict(zip(names, args, strict=False))
-            with self._inside(file, scoped=definition.name == "function"):
+            with self.inside(file, scoped=definition.name == "function"):
                 for name, value in given.items():
                     self.put(name, value)
                 self.run(definition.body)
@@ -156,14 +165,14 @@ class Interpreter:
     def enter(self, file: File, *, folder: bool) -> None:
         if self.depth < MAX_DEPTH:
             outer = self.get("CMAKE_CURRENT_LIST_DIR")
-            with self._inside(file, scoped=folder):
+            with self.inside(file, scoped=folder):
                 for name in ("LIST", "SOURCE") if folder else ("LIST",):
                     self.scope[f"CMAKE_CURRENT_{name}_DIR"] = self.absolute(file.folder), CLEAN
                 self.run(parse(file.text))
             self.scope["CMAKE_CURRENT_LIST_DIR"] = outer, CLEAN
 
     def module(self, name: str) -> File | None:
-        return next(map(self.project.file, self.project.find(f"{name}.cmake")), None) if name.isidentifier() else None
+        return next(map(self.project.file, self.project.find(f"{name}.cmake")), None) if NAME.fullmatch(name) else None
 
     def on_add_subdirectory(self, args: list[str]) -> None:
         if file := self.at(f"{args[0]}/CMakeLists.txt"):

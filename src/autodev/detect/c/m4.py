@@ -7,14 +7,19 @@ from autodev.detect.base import table
 from autodev.project.view import File
 
 MACRO = re.compile(r"(?:(?<![^\s\[])#|\bdnl\b)[^\n]*|(?<![$\w{])(_?[A-Za-z]\w*)(\()?|[\[\]]")
+BRACKET_TEST = re.compile(r"((?:\bif|\belif|&&|\|\||!) +)\[{1,3} ([^\[\]\n]*) \]{1,3}")
+REQUOTED = re.compile(r"\bchangequote\((?!\[)[^\n]*?\).{0,3000}?\bchangequote\(\[, ?\]\)", re.DOTALL)
 DEFINITION = re.compile(r"\b(?:AC_DEFUN(?:_ONCE)?|m4_define|m4_defun)\(\[?(\w+)\]?")
-MACRO_NAME = re.compile(r"_?(?:A[CMSHXU]|PKG|LT|m4|gl|IT|XORG|GTK|GLIB|GNOME|GOBJECT|YELP|DX|BOOST)_\w+")
+MACRO_NAME = re.compile(
+    r"ifelse|ifdef|changequote|sinclude|pushdef|popdef|_?(?:A[CMSHXU]|PKG|LT|m4|gl|IT|XORG|GTK|GLIB|GNOME|GOBJECT|YELP|DX|BOOST)_\w+"
+)
 # For each kind of check: the places of its subject, of what to do when it is found, and when it is not.
 CHECKS = {
     "PKG_CHECK_MODULES": ("modules", 1, 2, 3),
     "PKG_CHECK_MODULES_STATIC": ("modules", 1, 2, 3),
     "PKG_CHECK_EXISTS": ("exists", 0, 1, 2),
     "AC_CHECK_LIB": ("library", 0, 2, 3),
+    "AX_CHECK_LIBRARY": ("named", 2, 3, 4),
     "AC_SEARCH_LIBS": ("search", 1, 2, 3),
     "AC_CHECK_HEADER": ("header", 0, 1, 2),
     "AC_CHECK_HEADERS": ("header", 0, 1, 2),
@@ -56,6 +61,12 @@ def bare(text: str) -> str:
     return " ".join(re.sub(r"\bdnl\b.*|[\[\]\\]", "", text).split())
 
 
+def _simplified(text: str) -> str:
+    """The same lines, without what would be misread once the quotes are dropped."""
+    text = REQUOTED.sub(lambda match: ":" + "\n" * match[0].count("\n"), text)
+    return BRACKET_TEST.sub(r"\1test \2", text)
+
+
 class Expansion:
     def __init__(self, file: File, libraries: list[File]) -> None:
         self.probes: list[Probe] = []
@@ -64,8 +75,8 @@ class Expansion:
         for source in (*libraries, file):
             for match in list(DEFINITION.finditer(source.text))[:500]:
                 args, _ = arguments(source.text, source.text.index("(", match.start()) + 1)
-                self.macros[match[1]] = args[1][0] if len(args) > 1 else ""
-        self.script = self.expand(file.text, 1, 0)
+                self.macros[match[1]] = _simplified(args[1][0]) if len(args) > 1 else ""
+        self.script = self.expand(_simplified(file.text), 1, 0)
 
     def expand(self, text: str, line: int, depth: int, *, fixed: bool = False) -> str:
         """`line` is where the text starts. Inside a macro's body it is `fixed` at the line of the call."""
@@ -131,4 +142,4 @@ class Expansion:
             body = re.sub(r"\$(\d)", lambda m: ([name, *args] + [""] * 4)[int(m[1])].strip(), self.macros[name])
             inner = self.expand(body[:100_000], lines[0], depth, fixed=True).strip()
             return f"{{ :\n{inner}\n}}" if "\n" in inner else inner or ": "
-        return ": "
+        return "_" if name.startswith("_") and not given else ": "  # Autoconf's own, which is part of a word

@@ -68,8 +68,9 @@ class Makefile:
             elif line.startswith("\t") and target:
                 self._recipe(target, text, file, number)
             elif assignment := ASSIGNMENT.fullmatch(text):
-                self._assign(*assignment.groups(), CLEAN.union(*(blame for _, _, blame in stack)))
-                self.places.setdefault(assignment[1], (file, number))
+                name, operator, value = assignment.groups()
+                self._assign(name, operator, value, CLEAN.union(*(blame for _, _, blame in stack)))
+                self.places.setdefault(name, (file, number))
                 target = ""
             elif text.startswith("$(error"):
                 self.trial.fail(*(blame for _, _, blame in stack))

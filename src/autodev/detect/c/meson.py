@@ -8,7 +8,7 @@ from typing import Any
 from autodev.detect import ranges
 from autodev.detect.base import table, tool
 from autodev.detect.c.meson_language import Feature, Interpreter, flat, strings
-from autodev.detect.c.trial import CLEAN, NAME, Blame, Trial, header, modules, program, survey
+from autodev.detect.c.trial import CLEAN, NAME, Blame, Trial, checked_header, modules, program, survey
 from autodev.detect.manifests import bound, linked
 from autodev.needs import Evidence, Naming, Need, from_specs
 from autodev.project.view import File
@@ -43,12 +43,12 @@ class Build(Interpreter):
     def follow(self) -> None:
         for name in ("meson_options.txt", "meson.options", "meson.build"):
             self.enter(self.top.beside(name))
-        for condition, body, self.file in self.skipped:
+        for condition, body, file in self.skipped:
             for node in () if ELSEWHERE.search(str(condition)) else body:
                 match node[2] if node[0] == "assign" else node:
                     case ("call", None, "dependency", [("value", str(name)), *_], _, line):
-                        self.line = line
-                        self.trial.check(self._dependency(name, []))
+                        self.file, self.line = file, line
+                        self.trial.mention(self._dependency(name, []))
 
     def cite(self, why: str) -> Evidence:
         return self.file.cite(why, self.line)
@@ -56,7 +56,7 @@ class Build(Interpreter):
     def _check(self, needs: list[Need], named: dict[str, Any], name: str, *, default: bool = True) -> Thing:
         required = named.get("required", default)
         if required == Feature("disabled"):
-            self.trial.check(needs)
+            self.trial.mention(needs)
             return Thing("missing")
         blame = self.trial.check(needs, required=required is True or required == Feature("enabled"))
         self.read |= blame
@@ -167,7 +167,8 @@ class Build(Interpreter):
             return self._check([] if vapi else linked(first, self.cite(f"links {first}")), named, first)
         if name in ("has_header", "check_header", "has_header_symbol"):
             return (
-                self._check(header(first, self.cite(f"looks for {first}")), named, first, default=False).kind == "found"
+                self._check(checked_header(first, self.cite(f"looks for {first}")), named, first, default=False).kind
+                == "found"
             )
         if name in ("get_id", "get_argument_syntax"):
             return "clang" if (name, self.trial.platform) == ("get_id", "darwin") else "gcc"

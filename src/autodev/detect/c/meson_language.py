@@ -78,6 +78,10 @@ class Interpreter:
                 chosen = body
             else:
                 self.skipped.append((condition, body, self.file))
+                # What this branch would have set depends on the checks that made it be skipped.
+                for name in (node[1] for node in body if node[0] == "assign" and node[2][0] == "value"):
+                    value, blame = self.variables.get(name, (None, CLEAN))
+                    self.variables[name] = value, blame | self.read
         self.causes.append(self.read)
         jump = self.run(chosen or [])
         self.causes.pop()

@@ -16,7 +16,7 @@ TRUE = {"linux": {"unix", "linux", "linux-g++", "gcc", "x11"}, "darwin": {"unix"
 
 def is_project(file: File) -> bool:
     """Prolog, IDL and ProGuard files share the extension."""
-    return re.search(r"^\s*(?:QT|TEMPLATE|SOURCES|SUBDIRS)\s*[+*-]?=", file.text, re.MULTILINE) is not None
+    return re.search(r"^[ \t]*(?:QT|TEMPLATE|SOURCES|SUBDIRS)\s*[+*-]?=", file.text, re.MULTILINE) is not None
 
 
 def read(file: File) -> Iterator[Need]:

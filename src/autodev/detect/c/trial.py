@@ -46,10 +46,16 @@ class Trial:
         wanted = [need for need in needs if need.platform in (None, self.platform)]
         key = tuple((need.naming, need.name) for need in wanted)
         self.asked.setdefault(key, wanted)
-        if required or key in self.granted:
+        # Without its test framework a build goes on, and has no tests.
+        testing = any(name.lower() in table("c")["system"]["testing"].split() for _, name in key)
+        if required or testing or key in self.granted:
             self.required.setdefault(key, wanted)
         present = {name for check in self.required for name in check}
         return CLEAN if present.issuperset(key) else frozenset({key})
+
+    def mention(self, needs: list[Need]) -> None:
+        """Notes what a branch that the default build skips would look for."""
+        self.asked.setdefault(tuple((need.naming, need.name) for need in needs), needs)
 
     def require(self, specs: str, evidence: Evidence) -> None:
         self.check(from_specs(specs, evidence), required=True)
@@ -86,7 +92,7 @@ def survey(follow: Callable[[Trial], None]) -> Iterator[Need]:
         found = [_flat(trial.required if required else trial.asked) for trial in trials]
         for platform, needs in zip(PLATFORMS, found, strict=True):
             for key, need in needs.items():
-                if key not in seen:
+                if key not in seen and (required or need.naming is not Naming.HEADER):
                     seen.add(key)
                     only = None if all(key in other for other in found) else platform
                     yield replace(need, required=required and need.required, platform=only)
@@ -118,6 +124,19 @@ def program(names: Sequence[str], evidence: Evidence) -> list[Need]:
     plain = [name for name in names if NAME.fullmatch(name) and not name.endswith((".exe", ".bat", ".sh"))]
     plain.sort(key=lambda name: name not in data["programs"] and bool(re.search(r"\d$|\.py$", name)))
     return from_specs(data["programs"].get(plain[0], f"cmd:{plain[0]}"), evidence) if plain else []
+
+
+def checked_header(path: str, evidence: Evidence) -> list[Need]:
+    """What it takes for a check of this header to pass. Nothing for one of the C or C++ library."""
+    system = table("c")["system"]
+    standard = path.removesuffix(".h") in system["headers"].split() or "." not in path
+    if (
+        standard
+        or path.partition("/")[0] in system["header-folders"].split()
+        or not NAME.fullmatch(path.replace("/", ""))
+    ):
+        return header(path, evidence)
+    return header(path, evidence) or [Need(Naming.HEADER, path, evidence)]
 
 
 def header(path: str, evidence: Evidence) -> list[Need]:

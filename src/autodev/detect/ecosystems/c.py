@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from autodev.detect.base import Ecosystem, tool
-from autodev.detect.manifests import optional, root_manifests, share, sources, weighed
+from autodev.detect.manifests import count, guides, mentions, optional, root_manifests, share, sources, weighed
 from autodev.detect.scope import own
 from autodev.needs import Need, from_specs
 from autodev.project.view import File, Project
@@ -81,21 +81,16 @@ def _choose(project: Project, found: dict[str, list[File]]) -> str:
     """The system that the instructions and CI use most."""
     if len(found) == 1:
         return next(iter(found))
-    guides = [path for path in project.find("README*", "INSTALL*", "BUILD*.md", "CONTRIBUTING*") if "/" not in path]
-    workflows = [path for path in project.find("*.yml", "*.yaml") if path.startswith(".")][:30]
 
-    def score(system: str) -> float:
-        def uses(paths: list[str], pattern: str) -> int:
-            return sum(len(re.findall(pattern, project.file(path).text[:100_000])) for path in paths)
-
-        pattern = SYSTEMS[system][2]
+    def score(system: str) -> int:
+        uses = mentions(project, SYSTEMS[system][2])
         if system == "make":
             # Every other system ends in `make` too.
             others = "|".join(SYSTEMS[other][2] for other in found if other != "make")
-            wrapper = uses([found["make"][0].path], rf"{others}|\$[({{](?:CMAKE|MESON)")
-            if wrapper or uses(guides, others) or not uses(guides + workflows, pattern):
+            wrapper = count(found["make"][:1], rf"{others}|\$[({{](?:CMAKE|MESON)")
+            if wrapper or count(guides(project), others) or not uses:
                 return -1
-        return min(uses(guides, pattern), 3) * 2 + min(uses(workflows, pattern), 3)
+        return uses
 
     return max(found, key=score)
 

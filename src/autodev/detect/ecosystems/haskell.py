@@ -7,7 +7,7 @@ from dataclasses import replace
 from autodev.detect import ranges
 from autodev.detect.base import Ecosystem, table, tool
 from autodev.detect.c.trial import modules
-from autodev.detect.manifests import each, implied, linked, lone, weighed
+from autodev.detect.manifests import each, implied, linked, lone, mentions, weighed
 from autodev.detect.scope import own
 from autodev.needs import Naming, Need, Platform, Weight, from_specs
 from autodev.project.data import Data
@@ -20,6 +20,7 @@ ECOSYSTEMS = (
     ),
 )
 SYSTEMS: dict[Platform, tuple[str, ...]] = {"linux": ("linux",), "darwin": ("darwin", "osx")}
+BUILDERS = ("cabal", "stack")
 Field = tuple[str, str, int]  # name, value, line
 
 
@@ -40,6 +41,12 @@ def detect(project: Project) -> Iterator[Need]:
 
 def _toolchain(project: Project, first: File, stack: File | None, has_cabal_file: bool) -> Iterator[Need]:
     plan = next(iter(own(project, "cabal.project")), None)
+    if stack and has_cabal_file:
+        # Many packages can be built either way, and keep a stack.yaml that has fallen behind.
+        uses = {name: mentions(project, rf"\b{name} +(?:v2-|new-)?(?:build|test|install|run)") for name in BUILDERS}
+        if uses["cabal"] > uses["stack"] or (plan and not uses["stack"]):
+            yield tool("stack", stack.cite("is a second way to build the project"), required=False)
+            stack = None
     if stack:
         yield tool("stack", stack.cite("is a Stack project"))
     if plan or not stack:
@@ -53,7 +60,9 @@ def _toolchain(project: Project, first: File, stack: File | None, has_cabal_file
         data = stack.yaml()
         snapshot = data["compiler"].text or data["snapshot"].text or data["resolver"].text
         if version := _compiler(snapshot):
-            yield tool("ghc", stack.cite(f"uses {snapshot[:40]}, which has GHC {version.text}", snapshot), version)
+            yield tool(
+                "ghc", stack.cite(f"uses {snapshot[:40]}, which has GHC {version.text}", snapshot, Weight.HINT), version
+            )
     elif match := re.search(r"(?im)^tested-with:(.*(?:\n[ \t]+.*)*)", first.text):
         tested = " || ".join(f"^>= {line}" for line in re.findall(r"(?:==|[,{])\s*(\d+\.\d+)", match[1]))
         if tested and ">" not in match[1]:

@@ -16,8 +16,8 @@ ECOSYSTEMS = (
 )
 # The first simulator of each language is the default.
 LANGUAGES = {
-    "v sv": (r"^\s*endmodule\b", {"iverilog": r"\biverilog\b|\bicarus\b", "verilator": r"\bverilator\b"}),
-    "vhd vhdl": (r"(?i)^\s*(?:entity|package)\s+\w+\s+is\b", {"ghdl": r"\bghdl\b", "nvc": r"\bnvc\b"}),
+    "v sv": (r"^[ \t]*endmodule\b", {"iverilog": r"\biverilog\b|\bicarus\b", "verilator": r"\bverilator\b"}),
+    "vhd vhdl": (r"(?i)^[ \t]*(?:entity|package)\s+\w+\s+is\b", {"ghdl": r"\bghdl\b", "nvc": r"\bnvc\b"}),
 }
 SIDE_TOOLS = {"*.sby": "sby", "*.ys": "yosys", "*.pcf": "nextpnr-ice40", "*.lpf": "nextpnr-ecp5", "*.gtkw": "gtkwave"}
 

@@ -39,8 +39,8 @@ def _dependencies(file: File) -> dict[str, str]:
                 found[name] = f"{found.get(name, '')} {' '.join(rest)}"
     else:
         text = without_comments(file.text, "#.*")
-        if match := re.search(r"^depends\s*:\s*\[", text, re.MULTILINE):
-            found = dict(re.findall(r'"([\w-]+)"\s*(\{[^{}]*\})?', bracketed(text, match.end() - 1, "[]")))
+        if start := re.search(r"^depends\s*:\s*\[", text, re.MULTILINE):
+            found = dict(re.findall(r'"([\w-]+)"\s*(\{[^{}]*\})?', bracketed(text, start.end() - 1, "[]")))
     return {name: rule for name, rule in found.items() if not re.search(r'with-doc|with-dev|os\s*=\s*"win', rule)}
 
 

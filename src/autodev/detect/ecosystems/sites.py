@@ -11,8 +11,8 @@ from autodev.project.view import File, Project
 from autodev.versions import Constraint
 
 HUGO = ("hugo.toml", "hugo.yaml", "hugo.yml", "hugo.json", "theme.toml")
-NAMES = (*HUGO, "config.toml", "config.yaml", "zola.toml", "_config.yml", "book.toml", "mkdocs.yml", "mkdocs.yaml")
-NAMES += ("_quarto.yml",)
+OTHERS = ("zola.toml", "_config.yml", "book.toml", "mkdocs.yml", "mkdocs.yaml", "_quarto.yml")
+NAMES = (*HUGO, "config.toml", "config.yaml", *OTHERS)
 ECOSYSTEMS = (Ecosystem("Static sites", NAMES, ("hugo", "zola", "jekyll", "mdbook", "mkdocs", "quarto")),)
 # What a site keeps for its own scripts, styles and plugins.
 SITE_MANIFESTS = {"package.json", "go.mod", "Gemfile", "requirements.txt"}

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from autodev.detect import ranges
 from autodev.detect.base import Ecosystem, tool
-from autodev.detect.manifests import bound, optional, pin_file, root_manifests, share, without_comments
+from autodev.detect.manifests import bound, count, mentions, optional, pin_file, root_manifests, share, without_comments
 from autodev.detect.scope import own
 from autodev.needs import Need
 from autodev.project.view import File, Project
@@ -34,10 +34,10 @@ def _is_opentofu(project: Project) -> bool:
         return True
     if locks := own(project, ".terraform.lock.hcl"):
         return "opentofu" in locks[0].text
-    paths = project.find("README*", "Makefile", "justfile", ".tool-versions", "mise.toml", "*.yml", "*.yaml")
-    text = "\n".join(project.file(path).text[:50_000] for path in paths[:40])
-    tofu = re.findall(r"\btofu (?:init|plan|apply|validate|test|fmt)|setup-opentofu|^opentofu\b", text, re.MULTILINE)
-    return len(tofu) > len(re.findall(r"\bterraform (?:init|plan|apply|validate|test|fmt)|setup-terraform", text))
+    managers = map(project.file, (".tool-versions", "mise.toml", ".mise.toml"))
+    verbs = "(?:init|plan|apply|validate|test|fmt)"
+    tofu = mentions(project, rf"\btofu {verbs}|setup-opentofu") + 10 * count(managers, r"\bopentofu\b")
+    return tofu > mentions(project, rf"\bterraform {verbs}|setup-terraform")
 
 
 def _configuration(project: Project, files: list[File]) -> Iterator[Need]:

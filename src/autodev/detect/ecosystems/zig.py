@@ -44,19 +44,21 @@ def _build(file: File) -> Iterator[Need]:
 
 def _calls(file: File) -> Iterator[Need]:
     text = without_comments(file.text, "//.*")
+    for name, value in re.findall(r'const (\w+) = ("[\w.+-]+");', text)[:100]:
+        text = text.replace(f"linkSystemLibrary({name},", f"linkSystemLibrary({value},")
     options = {name: bool(re.search(r"orelse\s+true|default = true", rest)) for name, rest in OPTION.findall(text)}
     guards = _guards(text)
     for match in list(CALL.finditer(text))[:200]:
         around = [(condition, wanted) for start, end, condition, wanted in guards if start <= match.start() < end]
         systems = [s for s in PLATFORMS if all(_holds(c, s, options) in (wanted, None) for c, wanted in around)]
-        name = match[2]
+        name, line = match[2], text.count("\n", 0, match.start()) + 1
         if match[1] == "addSystemCommand":
             known = name in table("c")["programs"]
-            needs = [replace(need, required=known) for need in program([name], file.cite(f"runs {name}", match))]
+            needs = [replace(need, required=known) for need in program([name], file.cite(f"runs {name}", line))]
         elif re.search(r"^lib|[-.]", name) or name in table("zig")["names"]["pkg-config"].split():
-            needs = from_specs(f"pc:{name}", file.cite(f"links {name}", match))
+            needs = from_specs(f"pc:{name}", file.cite(f"links {name}", line))
         else:
-            needs = linked(name, file.cite(f"links {name}", match))
+            needs = linked(name, file.cite(f"links {name}", line))
         for need in needs:
             if not systems:
                 yield from () if any(SYSTEMS.search(c) for c, _ in around) else [replace(need, required=False)]
