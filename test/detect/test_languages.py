@@ -6,6 +6,10 @@ import pytest
 
 from autodev.detect.ecosystems import julia, perl
 from autodev.detect.run import detect
+from autodev.flake.render import render
+from autodev.job import Job
+from autodev.progress import Progress
+from autodev.settings import Settings
 from support.detecting import found
 
 
@@ -203,3 +207,15 @@ def test_decoys_add_nothing(project, folder, decoy):
     files = {"go.mod": "module a", **{f"part{index}.go": "" for index in range(40)}}
     before = found(project(files))
     assert found(project(files | decoy)) == before
+
+
+@pytest.mark.parametrize(("readme", "tool"), [("Run cabal build.", "cabal"), ("Run stack test.", "stack")])
+def test_the_instructions_choose_between_cabal_and_stack(project, readme, tool):
+    assert found(project({"a.cabal": "", "stack.yaml": "", "README.md": readme})).keys() == {"cmd:ghc", f"cmd:{tool}"}
+
+
+def test_lua_tools_run_on_the_shells_lua(folder):
+    root = folder({"a-dev-1.rockspec": "dependencies = {'lua == 5.1'}", "a.lua": "", ".busted": ""})
+    text = render(Job(root, Settings(verify="none"), Progress()).plan.shell)
+    assert "pkgs.lua5_1.pkgs.busted" in text
+    assert "pkgs.lua5_1.pkgs.luarocks" in text

@@ -88,6 +88,15 @@ def with_packages(draft: Draft) -> None:
             draft.bind(pick, binding, _call(f"{pick.text}.withPackages", "ps", found))
 
 
+def lua_tools(draft: Draft) -> None:
+    """LuaRocks and busted run on the Lua that they were built for, so they come from the shell's own."""
+    if lua := draft.tool("luajit") or draft.tool("lua"):
+        for pick in draft.picks.values():
+            name = pick.package.attr.removeprefix("luaPackages.")
+            if name in ("luarocks", "busted"):
+                pick.write(f"{lua.operand}.pkgs.{name}")
+
+
 def dotnet(draft: Draft) -> None:
     """One `dotnet` finds only the runtimes under its own root."""
     if not (pick := draft.tool("dotnet")):
@@ -98,4 +107,4 @@ def dotnet(draft: Draft) -> None:
     draft.bind(pick, "dotnet", combined if runtimes else None)
 
 
-RECIPES = (php, with_packages, dotnet)
+RECIPES = (php, with_packages, lua_tools, dotnet)
