@@ -1,7 +1,5 @@
 """The account of a finished draft: what became of each need, and what any flake must hold."""
 
-from collections.abc import Mapping
-
 from autodev.errors import InputError
 from autodev.needs import Naming, Need, Weight
 from autodev.resolve import names
@@ -13,12 +11,11 @@ from autodev.resolve.wants import Reading
 from autodev.shell import Package
 
 
-def account(draft: Draft, left_out: Mapping[str, str]) -> Plan:
-    """`left_out` has the reason for each required want that got no package; it is empty for an unknown name."""
+def account(draft: Draft) -> Plan:
     plan = Plan(draft.shell, "nixpkgs" if draft.confirmed else "catalog")
     for reading in draft.wants.readings:
         need = reading.need
-        if choices := _choices(draft, reading, left_out):
+        if choices := _choices(draft, reading):
             (plan.choices if need.required else plan.optional).extend(choices)
         elif need.evidence.weight is Weight.USER:
             near = names.similar(need.name)
@@ -39,13 +36,13 @@ def _unmapped_warning(need: Need) -> str:
     return f"No package is known for {need.name} ({need.evidence}). If nixpkgs has one, add it with --with NAME."
 
 
-def _choices(draft: Draft, reading: Reading, left_out: Mapping[str, str]) -> list[Choice]:
+def _choices(draft: Draft, reading: Reading) -> list[Choice]:
     need, choices = reading.need, []
     for key in dict.fromkeys(reading.keys):
         if pick := draft.picks.get(key):
             choices.append(Choice(need, pick.package, "" if need.required else "is in the shell already"))
         elif need.required:
-            choices += [Choice(need, None, left_out[key])] if left_out.get(key) else []
+            choices += [Choice(need, None, draft.left_out[key])] if draft.left_out.get(key) else []
         elif info := catalog().info(key):
             choices.append(Choice(need, Package(key, info.version, str(need.evidence))))
     return choices or ([Choice(need, None, reading.remark)] if reading.remark else [])

@@ -48,6 +48,7 @@ class Draft:
     known: Mapping[str, PackageInfo]
     confirmed: bool  # whether Nix, rather than the catalog, gave the facts
     picks: dict[str, Pick] = field(default_factory=dict)  # by the key of their want
+    left_out: dict[str, str] = field(default_factory=dict)  # why a want has no pick; empty for an unknown name
     warnings: list[str] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)
 

@@ -28,16 +28,19 @@ def candidates(need: Need) -> list[str]:
         name = name.removeprefix("pkgs.")
         meant = everyday(name)
         exact = [name] if ATTRIBUTE.fullmatch(name) and not facts.info(name) else []
-        return exact + (meant if len(meant) == 1 else [])
+        return meant if len(meant) == 1 else exact
     found = facts.providers(need.naming, name)
     if need.naming is Naming.HEADER and not found:
         found = facts.providers(need.naming, name.partition("/")[0])
-    if need.naming in (Naming.CMAKE, Naming.PKG_CONFIG) and not found:
+    if need.naming is Naming.PKG_CONFIG and not found:
         found = _same_library(name)
+    if need.naming is Naming.CMAKE and name.lower() not in table("preferred")["cmake"]:
+        first = facts.info(found[0]) if found else None
+        found = found if first and ranking.kinship(name, first) < 2 else [*_same_library(name)[:1], *found]
     unindexed = facts.info(name) and not facts.commands(name) and not facts.links(name)
     if need.naming is Naming.COMMAND and unindexed and name not in table("preferred")["cmd"]:
         found.insert(0, name)
-    return found[:MAX_CANDIDATES]
+    return list(dict.fromkeys(found))[:MAX_CANDIDATES]
 
 
 def _same_library(name: str) -> list[str]:

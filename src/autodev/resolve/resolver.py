@@ -39,7 +39,7 @@ def resolve(
     patterns = [p for key, want in live.items() if _varies(want, wanted[key], catalog()) for p in want.family.patterns]
     known = source.lookup([*attrs, *recipes.attrs_for(wants)], patterns)
     shell = Shell(settings.nixpkgs or catalog().release, settings.systems)
-    draft = Draft(shell, wants, source, known, confirmed=not isinstance(source, Catalog))
+    draft = Draft(shell, wants, source, known, not isinstance(source, Catalog), left_out=left_out)
     for key, want in live.items():
         draft.warnings += wanted[key].conflicts
         if isinstance(pick := _pick(draft, want, wanted[key], consents), Pick):
@@ -55,7 +55,7 @@ def resolve(
         draft.warnings += [pick.shortfall] if pick.shortfall else []
         shell.unfree = sorted({*shell.unfree, *pick.info.unfree})
         shell.insecure = sorted({*shell.insecure, *pick.info.insecure})
-    return replace(account(draft, left_out), needs=list(needs))
+    return replace(account(draft), needs=list(needs))
 
 
 def _left_out(wants: Wants, settings: Settings) -> dict[str, str]:
@@ -139,7 +139,8 @@ def _pick(draft: Draft, want: Want, wanted: Wanted, consents: Consents) -> Pick 
         info: PackageInfo | None = launcher
     else:
         info = versioning.best(wanted, family, offered, permitted)
-    info = info or next(filter(permitted, usable(draft.known[a] for a in want.attrs[1:] if a in draft.known)), None)
+    if not info and not refused:
+        info = next(filter(permitted, usable(draft.known[a] for a in want.attrs[1:] if a in draft.known)), None)
     if not info:
         return _lacking(draft, want, first, refused)
 

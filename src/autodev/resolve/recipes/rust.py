@@ -33,6 +33,7 @@ def toolchain(draft: Draft, *, overlay: bool) -> None:
         cargo.shortfall = ""
         for name in COMPONENTS.keys() & draft.picks.keys():
             del draft.picks[name]  # the toolchain has its own, and a second would shadow it
+            draft.left_out[name] = "comes with the Rust toolchain"
         return
     extra = ["rustc", *(name for name in COMPONENTS if name in components and name not in draft.picks)]
     for attr in extra + (["lld"] if WASM in targets and "lld" not in draft.picks else []):

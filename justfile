@@ -1,0 +1,47 @@
+# ./justw runs these with pinned tools. Inside `nix develop`, plain `just` does.
+
+set positional-arguments
+
+[private]
+default:
+    @just --justfile "{{ justfile() }}" --list --unsorted
+
+# Write a flake for a project: run DIR [-m MODEL] [-p PROMPT]
+[no-cd, no-exit-message]
+run *ARGS:
+    @python -P -m autodev generate "$@"
+
+# Any autodev command: autodev plan DIR
+[no-cd, no-exit-message]
+autodev *ARGS:
+    @python -P -m autodev "$@"
+
+# Lint, type-check and test, with real Nix against the stand-in nixpkgs
+check *PYTEST_ARGS: lint nix
+    pytest -n auto "$@"
+
+# ruff on all code, and mypy on the source
+lint:
+    ruff check .
+    ruff format --check .
+    mypy
+
+# A real Ollama and a 135M model, through the whole loop
+check-live: nix
+    scripts/live-ollama pytest -m live
+
+# Evaluate the samples, the tables and this repository's flake against real nixpkgs
+check-nixpkgs *PYTEST_ARGS:
+    pytest -n auto -m nixpkgs "$@"
+
+# Rewrite docs/ecosystems.md from the detectors
+docs:
+    scripts/document-ecosystems > docs/ecosystems.md
+
+# Pin requirements.txt anew from pyproject.toml; needs uv
+pin:
+    uv pip compile --quiet pyproject.toml --group dev --universal --python-version 3.11 --no-header --no-annotate -o requirements.txt
+
+[private]
+nix:
+    @scripts/unpack-nix

@@ -1,0 +1,85 @@
+"""Against real nixpkgs, on every system. Nothing is built."""
+
+import shutil
+from pathlib import Path
+
+import pytest
+
+from autodev import config
+from autodev.job import Job
+from autodev.resolve.refresh import table_attrs
+from autodev.storage import bundled
+from autodev.verdict import Origin, Rung
+from support.resolving import need
+
+pytestmark = pytest.mark.nixpkgs
+ROOT = Path(__file__).parents[2]
+SAMPLES = sorted(path.name for path in bundled("projects").iterdir() if path.is_dir())
+RECIPES = {
+    "wheels": [need("cmd:python3", "3.12", package="yaml"), *map(need, ["feature:python-wheels", "lib:magic>python3"])],
+    "wrapped ruby": [need("cmd:ruby"), need("pc:vips>ruby"), need("pc:alsa>ruby@linux")],
+    "wrapped java": [need("cmd:java", "17"), need("lib:secp256k1>java"), need("cmd:mvn"), need("cmd:sbt")],
+    "jvm tools": [need("cmd:java", "25"), *map(need, ["cmd:mill", "cmd:scala-cli", "cmd:clojure", "cmd:lein"])],
+    "scala 2": [need("cmd:java", "11"), need("cmd:scala", "2.13"), need("cmd:sbt")],
+    "graalvm": [need("cmd:java", distribution="graalvm")],
+    "javafx": [need("cmd:java", "21", javafx="true")],
+    "node tools": [need("cmd:node", "22"), need("cmd:yarn", "4"), need("cmd:pnpm", "10")],
+    "corepack": [need("cmd:node", "22"), need("cmd:pnpm", "8.1.0", "package.json")],
+    "old node": [need("cmd:node", "20"), need("cmd:yarn", "1")],
+    "web": [need("cmd:node"), need("feature:playwright"), need("feature:prisma", "6")],
+    "rust": [need("cmd:cargo", component="rust-analyzer", target="wasm32-unknown-unknown"), need("feature:libclang")],
+    "rust channel": [need("cmd:cargo", channel="nightly", target="thumbv7em-none-eabihf")],
+    "rust pin": [need("cmd:cargo", "1.80")],
+    "go": [need("cmd:go"), need("feature:cgo"), need("feature:static-libc")],
+    "php": [need("cmd:php", "8.3", extension="libxml imagick redis xsl"), need("cmd:composer")],
+    "dotnet": [need("cmd:dotnet", "10.0", runtime="8.0 10.0")],
+    "old dotnet": [need("cmd:dotnet", "6.0")],
+    "beam": [need("cmd:erl", "27"), need("cmd:elixir", "1.18"), need("cmd:rebar3")],
+    "modules": [need("cmd:lua", "5.1", rock="busted"), need("cmd:perl", module="JSON::XS Test::More")],
+    "latex": [need("cmd:latexmk", package="biblatex tikz")],
+    "pinned compilers": [
+        need("cmd:ocaml", "5.2"),
+        need("cmd:ghc", "9.8"),
+        need("cmd:zig", "0.14"),
+        need("cmd:gcc", "13"),
+    ],
+    "gtk": [need("feature:gtk-runtime"), need("pc:gtk4")],
+    "services": [
+        need(f"service:{name}") for name in ("postgresql", "mysql", "valkey", "mongodb", "rabbitmq", "ollama")
+    ],
+}
+
+
+def job_for(root):
+    return Job(root, config.load(root, verify="check", allow_unfree=True, allow_insecure=True))
+
+
+def assert_complete(candidate):
+    assert candidate.verdict.rung == Rung.COMPLETE, candidate.verdict.problems
+    assert not [warning for warning in candidate.plan.warnings if "refused" in warning or "not in the shell" in warning]
+
+
+@pytest.mark.parametrize("name", SAMPLES)
+def test_every_sample_project_gets_a_complete_flake(name, tmp_path):
+    assert_complete(job_for(shutil.copytree(bundled("projects") / name, tmp_path / name)).by_rules())
+
+
+@pytest.mark.parametrize("name", RECIPES)
+def test_every_recipe_gives_a_complete_flake(name, tmp_path):
+    job = job_for(tmp_path)
+    candidate = job.candidate(job.plan_with(RECIPES[name]))
+    assert_complete(candidate)
+    assert candidate.plan.warnings == []
+
+
+def test_every_attribute_that_a_table_names_evaluates(tmp_path):
+    attrs = table_attrs()
+    found = job_for(tmp_path).packages.confirm(attrs)
+    assert [attr for attr in attrs if attr not in found or not found[attr].systems or found[attr].broken] == []
+
+
+def test_this_repositorys_own_flake_evaluates(tmp_path):
+    job = job_for(ROOT)
+    verdict = job.verify((ROOT / "flake.nix").read_text(), Origin.USER, plan=job_for(tmp_path).plan)
+    assert verdict.rung >= Rung.EVALUATES, verdict.problems
+    assert {"just", "ruff", "python3"} <= {held.pname for held in verdict.held}
