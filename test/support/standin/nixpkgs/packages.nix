@@ -29,7 +29,13 @@ let
           pythonVersion = line;
           executable = "python${line}";
           interpreter = "${self}/bin/python${line}";
-          withPackages = choose: pkgs.buildEnv { name = "${self.name}-env"; paths = [ self ] ++ choose modules; };
+          withPackages = choose: self.buildEnv.override { extraLibs = choose modules; };
+          buildEnv.override = { extraLibs ? [ ], makeWrapperArgs ? [ ] }: pkgs.buildEnv {
+            name = "${self.name}-env";
+            paths = [ self ] ++ extraLibs;
+            nativeBuildInputs = [ pkgs.makeWrapper ];
+            postBuild = "for program in $out/bin/*; do wrapProgram $program ${toString makeWrapperArgs}; done";
+          };
         };
       };
     in
