@@ -73,5 +73,6 @@ class Constraint:
         """The versions that meet both, or None when they conflict."""
         spans = tuple(span for a in self.spans for b in other.spans if (span := a.overlap(b)))
         pinned = self if self.pin else other
-        text = pinned.text if pinned.pin or self.text == other.text else f"{self.text} and {other.text}"
+        same = next((each.text for each in (self, other) if each.spans == spans), None)
+        text = pinned.text if pinned.pin else same or f"{self.text} and {other.text}"
         return Constraint(spans, text, pinned.pin) if spans else None

@@ -89,3 +89,8 @@ def test_the_version_of_npm_is_not_that_of_node():
 @pytest.mark.parametrize("asked", ["node@22", "nodejs_22", "Node@22.x"])
 def test_the_users_version_beats_the_projects(asked):
     assert attrs(need("cmd:node", "24", weight=Weight.PIN_FILE), with_packages=(asked,)) == ["nodejs_22"]
+
+
+def test_a_warning_quotes_only_the_range_that_decides():
+    plan = plan_of(*(need("cmd:node", version) for version in (">=18", ">=99", ">=20")))
+    assert "asks for node >=99, which" in plan.warnings[0]

@@ -152,7 +152,7 @@ def _pick(draft: Draft, want: Want, wanted: Wanted, consents: Consents) -> Pick 
     if missing := [system for system in systems if system not in on and not package.library]:
         draft.notes.append(f"nixpkgs has no {info.attr} for {' or '.join(missing)}, so it is left out there.")
     if wanted.firm and wanted.source and not launcher:
-        asks = f"{wanted.source.evidence.place or 'Your request'} asks for {family.name} {wanted.firm.text}"
+        asks = f"{wanted.source.evidence.place or 'Your request'} asks for {wanted.source.name} {wanted.firm.text}"
         if not wanted.firm.allows(info.version):
             cure = refused[0] if refused else "Update the project, or name a nixpkgs that has it with --nixpkgs"
             lack = "but that needs consent" if refused else "which nixpkgs does not have"
