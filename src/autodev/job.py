@@ -79,8 +79,9 @@ class Job:
         if not self.nix:
             return None
         from autodev.nix.probe import Nixpkgs
+        from autodev.nix.workspace import lock_of
 
-        lock = self.project.file("flake.lock").text or None
+        lock = lock_of(self.project.root)
         return Nixpkgs(self.nix, self.settings.nixpkgs or catalog().release, self.settings.systems, lock)
 
     @property

@@ -47,7 +47,7 @@ class Header:
         for name, declared in self.inputs.items():
             usual = self.well_known(name)
             source = name if name in given else usual if every_copy or usual not in self.inputs else None
-            if source in given and "follows" not in declared:
+            if source and source in given and "follows" not in declared:
                 chosen[name] = given[source]
                 # Which inputs it has is not known before it is fetched, and Nix passes over the rest.
                 others = () if source == "nixpkgs" else (other for other in given if "/" not in other)

@@ -98,11 +98,7 @@ class Nixpkgs:
     def _infos(self, attrs: Sequence[str]) -> dict[str, PackageInfo]:
         # An earlier run's deep answers stay hidden until asked for, so that the cache never changes a result.
         found = {attr: self._known["deep" if attr in self._confirmed else "shallow"][attr] for attr in attrs}
-        return {
-            attr: PackageInfo(attr, **{key: tuple(v) if isinstance(v, list) else v for key, v in facts.items()})
-            for attr, facts in found.items()
-            if facts
-        }
+        return {attr: _info(attr, facts) for attr, facts in found.items() if facts}
 
     def _learn(self, attrs: list[str], patterns: list[str], *, deep: bool, trusted: bool = False) -> None:
         done = self._describe(attrs, patterns, deep)
@@ -159,6 +155,10 @@ class Nixpkgs:
         return InputError(
             f"Cannot use {self.ref} as nixpkgs: {cause}. Check --nixpkgs, --override-input and the systems."
         )
+
+
+def _info(attr: str, facts: dict[str, Any]) -> PackageInfo:
+    return PackageInfo(attr, **facts | {key: tuple(facts[key]) for key in ("systems", "unfree", "insecure")})
 
 
 def _nixpkgs_only(lock: str | None, ref: str) -> str | None:

@@ -19,7 +19,7 @@ def fill(
 ) -> None:
     own = origin is Origin.USER
     written = {**edits, "flake.nix": text}
-    if (lock := _lock(project.root)) is not None:
+    if (lock := lock_of(project.root)) is not None:
         if _is_lock(lock):
             written["flake.lock"] = lock
         elif own:
@@ -51,8 +51,8 @@ def _copy(source: Path, target: Path) -> None:
         shutil.copy(source, target)
 
 
-def _lock(root: Path) -> str | None:
-    """Read directly, because many projects have git ignore it."""
+def lock_of(root: Path) -> str | None:
+    """The project's flake.lock. It is read directly, because many projects have git ignore it."""
     file = root / "flake.lock"
     with contextlib.suppress(OSError):
         if file.is_file() and not file.is_symlink() and file.stat().st_size <= MAX_FILE_BYTES:

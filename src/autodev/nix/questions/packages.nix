@@ -23,7 +23,11 @@ let
   inherit (nixpkgs) lib;
 
   byName = names: f: listToAttrs (map (name: { inherit name; value = f name; }) names);
-  attempt = fallback: value: let tried = tryEval (deepSeq value value); in if tried.success then tried.value else fallback;
+  attempt = fallback: value:
+    let
+      tried = tryEval (deepSeq value value);
+    in
+    if tried.success then tried.value else fallback;
   walk = foldl' (set: name: if isAttrs set then set.${name} or null else null);
 
   load = system: config: import nixpkgs { inherit system config; overlays = [ ]; };

@@ -1,0 +1,42 @@
+"""Flakes that the rules write, entered for real, with this machine's toolchains doing the work."""
+
+import pytest
+
+from autodev.job import Job
+from autodev.verdict import Rung
+
+CARGO = '[package]\nname = "a"\nversion = "0.1.0"\nedition = "2021"\n'
+FRAMEWORKS = "<TargetFrameworks>net8.0;net9.0</TargetFrameworks>"
+PROJECTS = {
+    "python": (
+        ["python3"],
+        {"pyproject.toml": '[project]\nname = "a"\nrequires-python = ">=3.11"\ndependencies = ["python-magic"]\n'},
+        'python3 -c \'import os; assert "-file-" in os.environ["LD_LIBRARY_PATH"]\'',
+    ),
+    "node": (["node"], {"package.json": '{"name": "a"}', ".nvmrc": "22"}, "node -e 'process.exit(0)'"),
+    "rust": (["cargo", "cc"], {"Cargo.toml": CARGO, "src/main.rs": "fn main() {}"}, "cargo run --offline"),
+    "cmake": (
+        ["cmake", "cc", "make"],
+        {"CMakeLists.txt": "project(a C)\nadd_executable(a a.c)\n", "a.c": "int main(void) { return 0; }"},
+        "cmake -B build && cmake --build build && build/a",
+    ),
+    "toolchain-file": ([], {"Cargo.toml": CARGO, "rust-toolchain.toml": '[toolchain]\nchannel = "1.80.1"\n'}, "true"),
+    "sbt": ([], {"build.sbt": 'scalaVersion := "3.3.7"\n', ".java-version": "17"}, "true"),
+    "php": ([], {"composer.json": '{"require": {"php": "~8.3.0", "ext-redis": "*"}}'}, "true"),
+    "dotnet": (
+        [],
+        {"a.csproj": f"<Project><PropertyGroup>{FRAMEWORKS}</PropertyGroup></Project>"},
+        "true",
+    ),
+}
+
+
+@pytest.mark.parametrize("name", PROJECTS)
+def test_the_rules_flake_runs_the_workflow(standin, folder, name):
+    programs, files, command = PROJECTS[name]
+    standin.needs(*programs)
+    if name == "python" and standin.nix().system.endswith("darwin"):
+        pytest.skip("macOS has another loader path")
+    candidate = Job(folder(files), standin.settings(run=(command,))).by_rules()
+    assert (candidate.verdict.rung, candidate.verdict.problems) == (Rung.RUNS, ())
+    assert not [warning for warning in candidate.plan.warnings if "Nix refused" in warning]
