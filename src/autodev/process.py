@@ -29,11 +29,13 @@ def run(
     timeout: float,
     on_stderr: Callable[[str], None] | None = None,
     cancel: threading.Event | None = None,
+    grace: float = 0,
 ) -> Finished:
     """Run with no input. However this ends, the program's whole process group ends with it.
 
     Raises TimeoutError, or OSError when the program cannot start. `on_stderr` hears each line as it arrives.
     Ctrl-C reaches only the main thread, so a run in another one takes `cancel`, which ends it as a timeout would.
+    A program that starts groups of its own needs `grace`: the seconds it gets to end them, after SIGTERM.
     """
     pipe = subprocess.PIPE
     with subprocess.Popen(
@@ -42,6 +44,10 @@ def run(
         try:
             stdout, stderr = _collect(child, time.monotonic() + timeout, on_stderr, cancel)
         finally:
+            if grace and child.poll() is None:
+                with contextlib.suppress(ProcessLookupError, PermissionError, subprocess.TimeoutExpired):
+                    os.killpg(child.pid, signal.SIGTERM)
+                    child.wait(grace)
             with contextlib.suppress(ProcessLookupError, PermissionError):
                 os.killpg(child.pid, signal.SIGKILL)
     return Finished(child.returncode, stdout.decode(errors="surrogateescape"), stderr.decode(errors="replace"))

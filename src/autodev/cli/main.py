@@ -23,6 +23,7 @@ COMMANDS = {
     "remove": ("change:remove", "Take packages out of the dev shell."),
     "prompt": ("prompt", "Print the prompt that a model would be sent."),
     "models": ("models", "List, download and remove models."),
+    "bench": ("bench", "Find out which model and prompt can set up a project."),
     "doctor": ("doctor", "Check Nix, flakes and the model servers."),
 }
 

@@ -43,9 +43,9 @@ class Endpoint:
         return "".join(filter(str.isprintable, text))[:300].rstrip(".") or "no reason given"
 
 
-def ollama_endpoint() -> Endpoint:
-    """OLLAMA_HOST as Ollama reads it: `h` means port 11434, but `http://h` means 80."""
-    value = _variable("OLLAMA_HOST")
+def ollama_endpoint(host: str = "") -> Endpoint:
+    """`host`, else OLLAMA_HOST, as Ollama reads it: `h` means port 11434, but `http://h` means 80."""
+    value = host.strip().strip("\"'") or _variable("OLLAMA_HOST")
     try:
         parts = urlsplit(value if "://" in value else f"http://{value}")
         port = parts.port or ({"http": 80, "https": 443}[parts.scheme] if "://" in value else 11434)

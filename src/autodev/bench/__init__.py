@@ -1,0 +1,1 @@
+"""The model benchmark: models, prompts and projects, judged against each project's own key."""

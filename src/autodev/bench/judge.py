@@ -1,0 +1,120 @@
+"""Whether a flake serves a project. Only the project's key counts, never what the detector found."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import Literal
+
+from autodev.bench.samples import Sample
+from autodev.errors import InputError
+from autodev.needs import Evidence, Naming, Need
+from autodev.nix import diagnosis
+from autodev.nix.header import Header
+from autodev.nix.ladder import Ladder
+from autodev.nix.runner import Nix, nix_string, scratch
+from autodev.progress import Progress
+from autodev.project.view import ANSWER_KEY, Project
+from autodev.resolve.catalog import catalog
+from autodev.resolve.plan import Requirement
+from autodev.settings import Settings
+from autodev.shell import Package
+from autodev.verdict import Origin, Problem, Rung
+
+Method = Literal["run", "evaluation"]
+EMPTY_SHELL = """{
+  inputs.nixpkgs.url = %s;
+  outputs = { nixpkgs, ... }: { shell = nixpkgs.legacyPackages.%s.mkShell { }; };
+}
+"""
+
+
+@dataclass(frozen=True)
+class Judgement:
+    method: Method
+    rung: Rung
+    problems: tuple[Problem, ...] = ()
+    remark: str = ""
+
+    @property
+    def passed(self) -> bool:
+        return self.rung >= (Rung.RUNS if self.method == "run" else Rung.COMPLETE)
+
+
+class _Consent(Progress):
+    """Notices that the ladder wanted to run a model's code, and says no."""
+
+    asked = False
+
+    def confirm(self, question: str) -> bool:
+        self.asked = True
+        return False
+
+
+def judge(
+    sample: Sample,
+    copy: Path,
+    text: str,
+    settings: Settings,
+    method: Method,
+    origin: Origin = Origin.MODEL,
+    files: Sequence[str] = (),
+) -> Judgement:
+    """`copy` is where the workflow runs, and `files` are those of the project that the flake names."""
+    consent, settings = _Consent(), replace(settings, run=sample.workflow)
+    ladder = Ladder(Nix.find(settings, consent), Project(copy), settings, consent)
+    groups = list(requirements(sample))
+    verdict = ladder.climb(text, origin, Rung.COMPLETE, [each for group in groups for each in group], files)
+    if verdict.rung < Rung.EVALUATES:
+        return Judgement(method, verdict.rung, verdict.problems)
+    faults = {problem.subject: problem for problem in verdict.problems}
+    met = [next((each for each in group if each.need.name not in faults), None) for group in groups]
+    if unmet := tuple(faults[group[0].need.name] for group, each in zip(groups, met, strict=True) if not each):
+        return Judgement(method, Rung.EVALUATES, unmet)
+    if method == "evaluation":
+        return Judgement(method, Rung.COMPLETE)
+    verdict = ladder.climb(text, origin, Rung.RUNS, filter(None, met), files)
+    if consent.asked:
+        remark = "The shell would run code that the model wrote, so it was not entered. --yes allows that."
+        return Judgement("evaluation", Rung.COMPLETE, remark=remark)
+    return Judgement(method, verdict.rung, verdict.problems)
+
+
+def requirements(sample: Sample) -> Iterator[list[Requirement]]:
+    """The key, as groups of which a shell must meet one each."""
+    for group in sample.commands:
+        yield [_requirement(sample, name, Naming.COMMAND) for name in group]
+    for group in sample.libraries:
+        yield [_requirement(sample, name, Naming.NIX) for name in group]
+
+
+def _requirement(sample: Sample, name: str, naming: Naming) -> Requirement:
+    command = name if naming is Naming.COMMAND else None
+    attrs = catalog().providers(naming, name) if command else [name]
+    if not (infos := [info for attr in attrs if (info := catalog().info(attr))]):
+        what = "installs the command" if command else "is called"
+        raise InputError(
+            f"No package that autodev knows {what} {name}, which {sample.root / ANSWER_KEY} requires. Correct the "
+            "name, or leave it out if the project's own package manager installs it."
+        )
+    need = Need(naming, name, Evidence(ANSWER_KEY, None, "requires it"))
+    version = sample.versions.get(name)
+    best = next((info for info in infos if not version or version.allows(info.version)), infos[0])
+    return Requirement(need, Package(best.attr, best.version, ""), frozenset(i.pname for i in infos), command, version)
+
+
+def obstacle(nix: Nix, nixpkgs: str) -> str:
+    """Why shells cannot be built here; empty when they can. Nothing is built to find out."""
+    with scratch() as folder:
+        (folder / "flake.nix").write_text(EMPTY_SHELL % (nix_string(nixpkgs), nix.system), "utf-8")
+        overrides = Header((), {"nixpkgs": {"url": nixpkgs}}).overrides(nix.overrides)
+        done = nix.run(["build", "--dry-run", f"path:{folder}#shell", "--no-write-lock-file", *overrides], folder)
+    if done.status:
+        return f"Nix cannot plan an empty shell: {diagnosis.cause_of(done.stderr)}"
+    unbuilt = re.findall(r"(?m)^\s+(/\S+\.drv)$", done.stderr)
+    # Only a derivation that downloads a source has a hash for its output.
+    if unbuilt and re.search(r'"(outputHash|hash)":\s*"[^"]', nix.run(["derivation", "show", *unbuilt]).stdout):
+        return "no binary cache answers for this nixpkgs, so even an empty shell would be compiled from source"
+    return ""

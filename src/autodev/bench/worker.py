@@ -1,0 +1,89 @@
+"""One cell, in a process of its own, so that it can be given a host and a time limit.
+
+A folder holds the order and gets the answer, which is saved at each stage, so a cell that is cut short leaves one.
+"""
+
+from __future__ import annotations
+
+import json
+import signal
+from dataclasses import asdict, dataclass, replace
+from pathlib import Path
+from typing import Any
+
+from autodev import config
+from autodev.bench import samples
+from autodev.bench.judge import Method, judge
+from autodev.bench.results import Result, restore
+from autodev.bench.selection import RULES, Cell
+from autodev.errors import AutodevError, UnavailableError
+from autodev.job import Job
+from autodev.llm.base import ContextOverflowError, ModelTimeoutError
+from autodev.prompt.template import GROUNDED
+from autodev.repair.loop import solve
+from autodev.storage import write_atomically
+from autodev.verdict import Cause, Origin, Problem, Rung
+
+ORDER, ANSWER = "order.json", "answer.json"
+
+
+@dataclass(frozen=True)
+class Order:
+    cell: Cell
+    root: str
+    method: Method
+    settings: dict[str, Any]
+
+
+def work(order: Order, folder: Path) -> Result:
+    cell, sample = order.cell, samples.load(Path(order.root))
+    (folder / "copy").mkdir()
+    copy = sample.copy_into(folder / "copy")
+    prompt = GROUNDED if cell.prompt == RULES else cell.prompt
+    flags = order.settings | {"prompt": prompt, "repair": cell.repair, "verify": "check"}
+    job = Job(copy, config.load(copy, models=[cell.model] if cell.model else None, **flags))
+    outcome = solve(job)
+    if not (candidate := outcome.candidate):
+        return Result(cell, "failed", rung=str(Rung.REJECTED), failure=Cause.NO_FLAKE, detail="No flake was written.")
+    # `complete` is for the key to award: the generator's word on it rests on the detector.
+    rung = min(candidate.verdict.rung, Rung.EVALUATES)
+    result = Result(cell, "failed", rung=str(rung), author=candidate.author, flake=candidate.text)
+    if candidate.verdict.rung < job.target:
+        return _failed(result, candidate.verdict.problems)
+    _answer(folder, result)
+    origin, files = (Origin.RULES, candidate.plan.shell.files) if candidate.plan else (Origin.MODEL, [])
+    judgement = judge(sample, copy, candidate.text, job.settings, order.method, origin, files)
+    result = replace(result, judged_by=judgement.method, rung=str(judgement.rung), detail=judgement.remark)
+    return replace(result, status="passed") if judgement.passed else _failed(result, judgement.problems)
+
+
+def _failed(result: Result, problems: tuple[Problem, ...]) -> Result:
+    detail = "\n".join(f"{problem.message}\n{problem.output}".strip() for problem in problems)
+    return replace(result, failure=str(problems[0].cause if problems else Cause.NO_FLAKE), detail=detail)
+
+
+def _stopped(cell: Cell, error: AutodevError) -> Result:
+    """An outage says nothing about the model, so its cell counts as not run."""
+    if isinstance(error, ModelTimeoutError):
+        return Result(cell, "failed", failure="timeout", detail=str(error))
+    if isinstance(error, UnavailableError):
+        return Result(cell, "not_run", failure="unavailable", detail=str(error))
+    kind = "context_overflow" if isinstance(error, ContextOverflowError) else "error"
+    return Result(cell, "failed", failure=kind, detail=str(error))
+
+
+def _answer(folder: Path, result: Result) -> None:
+    write_atomically(folder / ANSWER, json.dumps(asdict(result)))
+
+
+def main(folder: Path) -> int:
+    # Unwinding is what ends Nix and the workflow's programs.
+    signal.signal(signal.SIGTERM, signal.default_int_handler)
+    order = restore(Order, json.loads((folder / ORDER).read_bytes()))
+    try:
+        _answer(folder, work(order, folder))
+    except AutodevError as error:
+        _answer(folder, _stopped(order.cell, error))
+    except KeyboardInterrupt:
+        return 130
+    return 0
