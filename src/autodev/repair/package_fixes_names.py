@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import difflib
 import re
 from collections.abc import Collection, Iterator, Mapping
 from dataclasses import dataclass
@@ -35,7 +34,6 @@ FORGOTTEN = {
     "rnix-lsp": "nil",
 }
 STEMS = {"golang": "go", "java": "jdk", "node": "nodejs", "postgres": "postgresql"}
-TYPO_LIKENESS = 0.8
 
 Found = Mapping[str, PackageInfo]
 
@@ -189,7 +187,19 @@ def _is_plain(attr: str, other: str, removed: bool) -> bool:
     word = attr.rpartition(".")[2]
     if word in catalog().commands(other):
         return True
-    # Among so many packages nearly any word is close to one: express to texpresso, pytest to pest.
-    near = len(word) >= 5 and word[0] == other[0] and abs(len(word) - len(other)) <= 1
-    slip = near and difflib.SequenceMatcher(None, word, other).ratio() >= TYPO_LIKENESS
-    return not removed and (slip or names.everyday(word) == [other])
+    return not removed and (_is_slip(word, other) or names.everyday(word) == [other])
+
+
+def _is_slip(word: str, meant: str) -> bool:
+    """One letter wrong, missing or extra, or two swapped. Any looser and express is espresso, and pytest is pest."""
+    start = _shared(word, meant)
+    end = _shared(word[start:][::-1], meant[start:][::-1])
+    typed, right = word[start : len(word) - end], meant[start : len(meant) - end]
+    swapped = len(typed) == 2 and typed == right[::-1]
+    return len(word) >= 5 and start > 0 and (swapped or max(len(typed), len(right)) <= 1)
+
+
+def _shared(one: str, other: str) -> int:
+    """The length of their common start."""
+    length = min(len(one), len(other))
+    return next((at for at in range(length) if one[at] != other[at]), length)
