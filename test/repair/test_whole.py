@@ -9,6 +9,8 @@ from autodev.llm.calls import size
 from autodev.progress import Progress
 from autodev.repair import trace
 from autodev.repair.loop import solve
+from autodev.repair.package_fixes_names import Successors
+from autodev.resolve.catalog import catalog
 from autodev.verdict import Cause, Rung
 from support.nix import NIXPKGS, flake
 
@@ -289,3 +291,12 @@ def test_a_need_is_added_to_a_flake_that_has_no_name_for_its_packages(run, stand
     shell = f"devShells.{system}.default = nixpkgs.legacyPackages.{system}.mkShell {{ packages = [ ]; }};"
     outcome = run(f'{{ inputs.nixpkgs.url = "{NIXPKGS}"; outputs = {{ nixpkgs, ... }}: {{ {shell} }}; }}')
     assert (outcome.candidate.author, held(outcome)) == ("rule fix of tiny's flake", {"nodejs"})
+
+
+@pytest.mark.parametrize(
+    ("word", "meant"),
+    [("nodjs", "nodejs"), ("ripgerp", "ripgrep"), ("express", None), ("requests", None), ("pytest", None)],
+)
+def test_only_a_slip_of_the_finger_is_corrected(word, meant):
+    found = Successors(catalog(), [word], lambda _: True).of(word, removed=False, daring=True)
+    assert (found and found.info.attr) == meant
