@@ -121,7 +121,8 @@ def test_meson(needs, code, expected):
         ("AC_CHECK_LIB(m, sin)\nAC_CHECK_LIB([z], [inflate], [], [AC_MSG_ERROR([no, none])])", {"pc:zlib"}),
         ("AC_CHECK_LIB(a, f, [have=yes], [have=no])\nAC_SEARCH_LIBS(flock, bsd)", set()),
         (
-            "AC_CHECK_LIB(a, f, ok=y, ok=n)\nif test $ok = n; then\nAC_CHECK_LIB(b, f, ok=y, ok=n)\nfi\ntest $ok = y || AC_MSG_ERROR(no)",
+            "AC_CHECK_LIB(a, f, ok=y, ok=n)\nif test $ok = n; then\nAC_CHECK_LIB(b, f, ok=y, ok=n)\nfi\n"
+            "test $ok = y || AC_MSG_ERROR(no)",
             {"lib:a"},
         ),
         ('AC_ARG_ENABLE(a, [help])\nAS_IF([test "x$enable_a" = xyes], [AC_CHECK_LIB(a, f)])', set()),
@@ -180,3 +181,13 @@ def test_includes_speak_when_there_is_no_build_file(needs):
 @pytest.mark.parametrize(("readme", "tool"), [("./configure && make", "autoconf"), ("cmake -B build", "cmake")])
 def test_the_instructions_choose_between_two_build_systems(needs, readme, tool):
     assert needs({"configure.ac": "AC_INIT", "CMakeLists.txt": "project(a)", "README.md": readme}) == {f"cmd:{tool}"}
+
+
+def test_a_find_module_that_can_fetch_needs_nothing(needs):
+    module = "find_library(A NAMES a)\nif(NOT A)\nFetchContent_Declare(a URL a.tar)\nendif()"
+    assert needs({"CMakeLists.txt": "find_package(A REQUIRED)", "cmake/FindA.cmake": module}) == {"cmd:cmake"}
+
+
+@pytest.mark.parametrize(("folder_name", "expected"), [("lib", set()), ("mingw", {"pc:zlib"})])
+def test_a_header_that_the_project_carries_needs_no_library(needs, folder_name, expected):
+    assert needs({"main.c": "#include <zlib.h>", f"{folder_name}/zlib.h": ""}) == expected

@@ -10,8 +10,8 @@ from autodev.detect.run import detect
 from autodev.needs import Need
 
 SAMPLES = Path(__file__).parents[2] / "projects"
-NAMES = """c_autotools c_cmake c_make c_meson cpp_qmake cpp_qt crystal dart dotnet elixir elm erlang flutter gleam haskell
-hugo julia_package latex lua nim ocaml perl r swift terraform typst vala_gtk verilog zig"""
+NAMES = """c_autotools c_cmake c_make c_meson cpp_qmake cpp_qt crystal dart dotnet elixir elm erlang flutter gleam
+haskell hugo julia_package latex lua nim ocaml perl r swift terraform typst vala_gtk verilog zig"""
 NOISE = [
     "",
     "(" * 3000,

@@ -178,7 +178,10 @@ class Build(Interpreter):
             stem = name.lower().removeprefix("lib")
             checks = [needs for needs in checks if needs[0].naming is not Naming.HEADER]
             checks.sort(key=lambda needs: (stem not in needs[0].name.lower(), needs[0].naming is not Naming.PKG_CONFIG))
-            self.searches[name] = checks[0] if checks else []
+            # A module that fetches what it cannot find always succeeds.
+            fetches = re.search(r"(?i)FetchContent_|ExternalProject_Add", module.text) is not None
+            first = checks[0] if checks else [Need(Naming.CMAKE, name, evidence)]
+            self.searches[name] = [replace(need, required=need.required and not fetches) for need in first]
         evidence = replace(evidence, why=f"{evidence.why}, through {module.name}")
         return [replace(need, evidence=evidence) for need in self.searches[name]]
 

@@ -11,7 +11,7 @@ from autodev.needs import Need, from_specs
 from autodev.project.view import File, Project
 
 DIRECTIVE = re.compile(r"^[ \t]*#[ \t]*(if\w*|else|elif|endif|include)\b[ \t]*([^\n]*)", re.MULTILINE)
-ELSEWHERE = re.compile(r"win32|windows|macos|darwin|cocoa|android|bsd|emscripten", re.IGNORECASE)
+ELSEWHERE = re.compile(r"win32|win64|windows|mingw|msvc|macos|darwin|cocoa|android|bsd|emscripten", re.IGNORECASE)
 
 
 def read(project: Project) -> Iterator[Need]:
@@ -20,12 +20,18 @@ def read(project: Project) -> Iterator[Need]:
     for file in sources(project, "c cc cpp cxx h hh hpp"):
         for path, line, always in () if ELSEWHERE.search(file.path) else _includes(file):
             for need in header(path, file.cite(f"includes <{path}>", line)):
-                if (need.name, always) not in seen and not project.find(path.rpartition("/")[2]):
+                if (need.name, always) not in seen and not _is_own(project, path):
                     seen.add((need.name, always))
                     yield replace(need, required=always and need.required)
     for file in sources(project, "vala"):
         for match in re.finditer(r"^using (\w+)", file.text, re.MULTILINE):
             yield from from_specs(table("c")["vala"].get(match[1], ""), file.cite(f"uses {match[1]}", match))
+
+
+def _is_own(project: Project, path: str) -> bool:
+    """A copy that the project keeps for another platform does not count."""
+    copies = project.find(path.rpartition("/")[2])
+    return any(f"/{copy}".endswith(f"/{path}") and not ELSEWHERE.search(copy) for copy in copies)
 
 
 def _includes(file: File) -> Iterator[tuple[str, int, bool]]:

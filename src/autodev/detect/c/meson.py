@@ -158,6 +158,8 @@ class Build(Interpreter):
         if owner.kind == "module":
             return self._module(owner.name, name, named)
         if name in ("get_variable", "get_pkgconfig_variable") and (key := first or self.text(named.get("pkgconfig"))):
+            if key.startswith("have_"):
+                return "true"  # nixpkgs builds libraries with their features on
             return key.replace("_", "-") if key.replace("_", "-") in table("c")["programs"] else "/found"
         return owner.kind == "found" if name == "found" else owner if name == "partial_dependency" else None
 

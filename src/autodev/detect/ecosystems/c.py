@@ -41,7 +41,7 @@ def detect(project: Project) -> Iterator[Need]:
         system: files for system, (names, _, _) in SYSTEMS.items() if (files := _tops(project, system, names, native))
     }
     if not found:
-        if native >= 0.5 and not root_manifests(project):
+        if native >= 0.25 and not root_manifests(project):
             yield from _from_sources(project)
         return
     depth = min(file.path.count("/") for files in found.values() for file in files)
