@@ -158,7 +158,8 @@ class Nixpkgs:
 
 
 def _info(attr: str, facts: dict[str, Any]) -> PackageInfo:
-    return PackageInfo(attr, **facts | {key: tuple(facts[key]) for key in ("systems", "unfree", "insecure")})
+    tuples: dict[str, Any] = {key: tuple(facts[key]) for key in ("systems", "unfree", "insecure")}
+    return PackageInfo(attr, **facts | tuples)
 
 
 def _nixpkgs_only(lock: str | None, ref: str) -> str | None:
