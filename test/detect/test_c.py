@@ -51,7 +51,8 @@ def needs(project):
             {"cmake:A", "cmake:B"},
         ),
         (
-            "FetchContent_Declare(fmt GIT_REPOSITORY x)\nfind_package(fmt REQUIRED)\ntarget_link_libraries(x gtest z m)",
+            "FetchContent_Declare(fmt GIT_REPOSITORY x)\nfind_package(fmt REQUIRED)\n"
+            "target_link_libraries(x gtest z m)",
             {"pc:zlib"},
         ),
         ("target_link_libraries(x PRIVATE core sndfile)\nadd_library(core a.c)", {"lib:sndfile"}),

@@ -109,7 +109,7 @@ def test_r_package(project):
         SystemRequirements: GNU make, libcurl: libcurl-devel (rpm), JAGS (optional)
     """
     given = project({"DESCRIPTION": text})
-    assert found(given) == {"cmd:R": ">= 4.1", "pc:libcurl": None}
+    assert found(given) == {"cmd:R": ">= 4.1", "pc:libcurl": None, "pc:libxml-2.0": None}
     assert options(given, "package") == ["xml2", "testthat"]
 
 

@@ -45,6 +45,9 @@ def _description(file: File) -> Iterator[Need]:
     options = () if file.beside("renv.lock") else _packages(names)
     version = ranges.comparisons(floor[1]) if floor else None
     yield tool("R", file.cite("describes an R package", "Depends:"), version, options=options)
+    # Outside nixpkgs' own R packages, R builds each dependency from source.
+    yield from implied(file, "r", listed("Depends", "Imports", "LinkingTo"))
+    yield from implied(file, "r", listed("Suggests"), required=False)
     if remote:
         file.warn(f"takes {', '.join(sorted(remote))[:200]} from a remote, so install that from within R")
     builder = listed("VignetteBuilder")
@@ -75,3 +78,4 @@ def _scripts(project: Project) -> Iterator[Need]:
             names.append("rmarkdown")
             yield tool("pandoc", file.cite("is R Markdown"))
         yield tool("R", file.cite("is an R script"), options=_packages(names))
+        yield from implied(file, "r", names)
