@@ -1,18 +1,16 @@
 """Putting an accepted flake into the project, without losing anything that was there."""
 
-import contextlib
-import fcntl
 import itertools
 import os
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
 from autodev.errors import InputError
 from autodev.project import git
 from autodev.settings import Settings
-from autodev.storage import write_atomically
+from autodev.storage import exclusive, write_together
 
 
 @dataclass
@@ -37,31 +35,33 @@ def require_room(root: Path, settings: Settings) -> None:
         raise InputError(f"{root} is read-only. Make it writable, or print the flake with --dry-run.")
 
 
-@contextlib.contextmanager
-def exclusive(root: Path) -> Iterator[None]:
-    """One writer at a time in a project. The lock is on the folder itself, so it leaves no file behind."""
-    descriptor = os.open(root, os.O_RDONLY)
-    try:
-        with contextlib.suppress(OSError):  # some network file systems have no locks
-            fcntl.flock(descriptor, fcntl.LOCK_EX)
-        yield
-    finally:
-        os.close(descriptor)
-
-
 def write(root: Path, settings: Settings, flake: str, lock: str | None, named: Sequence[str] = ()) -> Written:
-    """`named` are the project's files that the flake reads, which git must know of too."""
-    written = Written()
+    """Writes every file or none. `named` are the project's files that the flake reads, which git must know of too."""
+    written, batch = Written(), _Batch()
     with exclusive(root):
         require_room(root, settings)
-        for name, content in (("flake.nix", flake), ("flake.lock", lock)):
-            if content is not None:
-                _replace(root / name, content.encode(), written)
-        if settings.direnv:
-            _use_flake(root / ".envrc", written)
+        try:
+            # The flake goes last: if a kill comes between two of them, the next run is not refused.
+            for name, content in (("flake.lock", lock), ("flake.nix", flake)):
+                if content is not None:
+                    _replace(root / name, content.encode(errors="replace"), batch, written)
+            if settings.direnv:
+                _use_flake(root / ".envrc", batch, written)
+            write_together(batch.contents, batch.modes)
+        except InputError:
+            for link in batch.links:
+                link.unlink()
+            raise
         if settings.git_add and git.top_level(root):
             _intend_to_add(root, [*written.files, *named], written)
     return written
+
+
+@dataclass
+class _Batch:
+    contents: dict[Path, bytes] = field(default_factory=dict)
+    modes: dict[Path, int] = field(default_factory=dict)
+    links: list[Path] = field(default_factory=list)  # backups that are made already
 
 
 def _read(path: Path) -> bytes | None:
@@ -73,19 +73,23 @@ def _read(path: Path) -> bytes | None:
         ) from error
 
 
-def _replace(path: Path, content: bytes, written: Written) -> None:
-    old = _read(path)
-    if old is not None and old != content:
-        names = (f"{path.name}.bak{f'.{number}' if number else ''}" for number in itertools.count())
-        backup = next(each for each in map(path.with_name, names) if not os.path.lexists(each))
-        write_atomically(backup, old, path.stat().st_mode & 0o777)
-        written.notes.append(f"The old {path.name} is kept as {backup.name}.")
-    if old != content:
-        write_atomically(path, content)
-    written.files.append(path.name)
+def _replace(path: Path, content: bytes, batch: _Batch, written: Written) -> None:
+    written.files.insert(0, path.name)
+    names = (f"{path.name}.bak{f'.{number}' if number else ''}" for number in itertools.count())
+    backup = next(each for each in map(path.with_name, names) if not os.path.lexists(each))
+    if path.is_symlink():  # a copy of what it points to could bring any private file into the project
+        backup.symlink_to(os.readlink(path))
+        batch.links.append(backup)
+    elif (old := _read(path)) == content:
+        return
+    elif old is not None:
+        batch.contents[backup], batch.modes[backup] = old, path.stat().st_mode & 0o777
+    if os.path.lexists(path):
+        written.notes.insert(0, f"The old {path.name} is kept as {backup.name}.")
+    batch.contents[path] = content
 
 
-def _use_flake(path: Path, written: Written) -> None:
+def _use_flake(path: Path, batch: _Batch, written: Written) -> None:
     if path.is_symlink():
         written.warnings.append(
             ".envrc is a link, so it was left alone. Add `use flake` to the file that it points to."
@@ -93,7 +97,7 @@ def _use_flake(path: Path, written: Written) -> None:
         return
     old = _read(path) or b""
     if not re.search(rb"^[^#\n]*\buse[ _]flake\b", old, re.MULTILINE):
-        write_atomically(path, old + (b"\n" if old and not old.endswith(b"\n") else b"") + b"use flake\n")
+        batch.contents[path] = old + (b"\n" if old and not old.endswith(b"\n") else b"") + b"use flake\n"
         written.files.append(path.name)
         written.notes.append("Added `use flake` to .envrc. Run `direnv allow` to turn it on.")
 
@@ -103,7 +107,7 @@ def _intend_to_add(root: Path, names: Sequence[str], written: Written) -> None:
     tracked = git.git(root, "ls-files", "-z", "--", *names).stdout.split("\0")
     if not (new := [name for name in names if name not in tracked and name != ".envrc"]):
         return
-    failed = {name: done for name in new if (done := git.git(root, "add", "--intent-to-add", "--", name)).status}
+    failed = {name: done for name in new if (done := git.intend_to_add(root, name)).status}
     if added := [name for name in new if name not in failed]:
         written.notes.append(f"Ran `git add -N {' '.join(added)}`, since Nix sees only what git knows of.")
     for name, done in failed.items():

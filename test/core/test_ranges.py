@@ -37,3 +37,9 @@ def test_only_an_exact_version_is_a_pin():
         (),
         (3, 12),
     )
+
+
+@pytest.mark.parametrize("grammar", [ranges.pep440, ranges.npm, ranges.comparisons, ranges.intervals])
+@pytest.mark.parametrize("text", ["٣", ">=３", "==" + "9" * 5000, "9" * 19, "(" * 100_000])  # noqa: RUF001
+def test_odd_digits_and_lengths_neither_raise_nor_hang(grammar, text):
+    assert grammar(text) is None

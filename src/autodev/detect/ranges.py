@@ -1,12 +1,27 @@
 """Each ecosystem's grammar for version ranges. Every parser gives None for text that is not a range."""
 
+import functools
 import re
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from typing import Any
 
 from autodev.versions import Constraint, Span, Version, following, parse_version
 
 ANY = [Span()]
+MAX_LENGTH = 500
+
+Grammar = Callable[[str], Constraint | None]
+
+
+def _bounded(grammar: Grammar) -> Grammar:
+    """No real range is that long, or has a number of 19 digits or in another script."""
+
+    @functools.wraps(grammar)
+    def parse(text: str) -> Constraint | None:
+        text = " ".join(text.split())
+        return grammar(text) if len(text) <= MAX_LENGTH and not re.search(r"\d{19}|(?![0-9])\d", text) else None
+
+    return parse
 
 
 def _spans(operator: str, version: Version) -> list[Span]:
@@ -39,6 +54,7 @@ def _constraint(text: str, spans: list[Span]) -> Constraint | None:
     return Constraint(tuple(spans), text) if spans else None
 
 
+@_bounded
 def pep440(text: str) -> Constraint | None:
     """Python's `>=3.11,<4` and `~=3.12`."""
     from packaging.specifiers import InvalidSpecifier, SpecifierSet
@@ -51,6 +67,7 @@ def pep440(text: str) -> Constraint | None:
     return _constraint(text, _all_of(parts)) if parts else None
 
 
+@_bounded
 def npm(text: str) -> Constraint | None:
     """npm's `^18 || >=20.1`, `~3.1` and `20.x`, which Dart, Julia and Poetry also use. A comma counts as a space."""
     from semantic_version import NpmSpec, base
@@ -69,9 +86,10 @@ def npm(text: str) -> Constraint | None:
         return None
 
 
+@_bounded
 def comparisons(text: str) -> Constraint | None:
     """The grammar of RubyGems, Hex, Terraform, Shards, Cabal and Composer: `~> 1.4`, `>= 1, < 2`, `^8.1 || ~7.4`."""
-    comparison = r"(\^>=|~>|[<>!=]=|[<>=^~])?\s*v?(\d+(?:\.\d+)*)(?:\.[*xX]|[-+@.][A-Za-z][\w.]*)*"
+    comparison = r"(\^>=|~>|[<>!=]=|[<>=^~])?\s*v?(\d+(?:\.\d+)*)(?:\.[*xX]|[-+@.][A-Za-z][\w.]*+)*+"
     spans: list[Span] = []
     for alternative in re.split(r"\|\|?|\bor\b", text):
         if re.sub(rf"{comparison}|&&?|\band\b|[\s,()]", "", alternative):
@@ -82,6 +100,7 @@ def comparisons(text: str) -> Constraint | None:
     return _constraint(text, spans)
 
 
+@_bounded
 def intervals(text: str) -> Constraint | None:
     """Maven's and NuGet's `[17,22)`. A bare version is a floor, as the Maven enforcer reads it."""
     spans: list[Span] = []

@@ -29,6 +29,8 @@ class Data:
     def text(self) -> str:
         if isinstance(self.value, bool):
             return str(self.value).lower()
+        if isinstance(self.value, int) and self.value.bit_length() > 1000:
+            return ""  # TOML can spell a number in hexadecimal that Python refuses to print
         return str(self.value) if isinstance(self.value, str | int | float) else ""
 
     @property

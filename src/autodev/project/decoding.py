@@ -11,14 +11,23 @@ MARKS = (
 )
 
 
-def decode(data: bytes) -> str | None:
-    """The text, with LF line ends and no byte order mark. None for a binary file."""
+def decode(data: bytes, whole: bool = True) -> str | None:
+    """The text, with LF line ends and no byte order mark. None for a binary file.
+
+    Of the mere beginning of a file, the last line is left out, unless it is the only one.
+    """
     encoding = next((name for mark, name in MARKS if data.startswith(mark)), None) or _unmarked_utf16(data[:512])
     try:
-        text = data.decode(encoding, "replace") if encoding else data.decode()
+        text = data.decode(encoding, "replace") if encoding else codecs.utf_8_decode(data, "strict", whole)[0]
     except UnicodeDecodeError:
         text = data.decode("cp1252", "replace")
-    return None if "\0" in text else text.replace("\r\n", "\n").replace("\r", "\n")
+    if "\0" in text:
+        return None
+    if "\r" in text:
+        text = text.replace("\r\r\n", "\n").replace("\r\n", "\n").replace("\r", "\n")
+    # Joining files leaves marks inside, and DOS ended a file with Ctrl-Z.
+    text = text.replace("\ufeff", "").removesuffix("\x1a")
+    return text if whole else text[: text.rfind("\n") + 1] or text
 
 
 def _unmarked_utf16(head: bytes) -> str | None:

@@ -3,9 +3,10 @@
 from __future__ import annotations
 
 import fnmatch
+import os
 import posixpath
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -21,8 +22,10 @@ if TYPE_CHECKING:
     from xml.etree.ElementTree import Element
 
 MAX_FILE_BYTES = 16 << 20
+MAX_WARNINGS = 100
 # A benchmark project's answer key.
 ANSWER_KEY = "autodev-bench.toml"
+_WILDCARD = re.compile(r"[*?]|\[.*\]")
 
 
 class File:
@@ -34,7 +37,11 @@ class File:
         self._parsed: dict[str, Any] = {}
 
     def __bool__(self) -> bool:
-        return self.path in self.project.path_set
+        if self.path in self.project.path_set:
+            return True
+        if reason := self.project.skipped.get(self.path):
+            self.warn(f"{reason}, so it was skipped")
+        return False
 
     def __repr__(self) -> str:
         return f"File({self.path!r})"
@@ -43,28 +50,36 @@ class File:
         return self.project.file(posixpath.join(self.folder, path))
 
     def read(self, limit: int) -> str | None:
-        """At most the first `limit` bytes, uncached. None for a binary or unreadable file."""
+        """At most the first `limit` bytes, uncached. None for a binary, absent or unreadable file."""
+        if (data := self._bytes(limit)) is None:
+            return None
+        return decode(data, whole=len(data) < limit)
+
+    def _bytes(self, limit: int) -> bytes | None:
+        if not self:
+            return None
         try:
-            with (self.project.root / self.path).open("rb") as file:
-                data = file.read(limit)
+            with open(f"{self.project.root}/{self.path}", "rb") as file:
+                return file.read(limit)
         except OSError as error:
             self.warn(f"cannot be read ({error.strerror}), so it was skipped")
             return None
-        return decode(data[: data.rfind(b"\n") + 1] or data if len(data) == limit else data)
 
     @cached_property
     def text(self) -> str:
-        if not self:
-            return ""
         if self.size > MAX_FILE_BYTES:
             self.warn(f"is larger than {MAX_FILE_BYTES >> 20} MB, so it was skipped")
             return ""
-        return self.read(self.size + 1) or ""
+        text = decode(self._bytes(self.size) or b"")
+        # A file with a bare lower-case name is read only in case it is a script, and may well be a program.
+        if text is None and ("." in self.name or not self.name.islower()):
+            self.warn("holds NUL bytes, so it was skipped. If it is meant to be text, save it as UTF-8")
+        return text or ""
 
     @cached_property
     def size(self) -> int:
         try:
-            return (self.project.root / self.path).stat().st_size
+            return os.stat(f"{self.project.root}/{self.path}").st_size if self else 0
         except OSError:
             return 0
 
@@ -101,9 +116,11 @@ class File:
         return Evidence(self.path, self.line_of(at), why, weight)
 
     def warn(self, text: str, line: int | None = None) -> None:
-        message = f"{Evidence(self.path, line, text)}."
-        if message not in self.project.warnings:
-            self.project.warnings.append(message)
+        message, warnings = f"{Evidence(self.path, line, text)}.", self.project.warnings
+        if len(warnings) >= MAX_WARNINGS:
+            message = f"Only the first {MAX_WARNINGS} warnings about the project's files are shown."
+        if message not in warnings:
+            warnings.append(message)
 
 
 class Project:
@@ -116,27 +133,34 @@ class Project:
             raise InputError(f"Cannot read the folder {root}: {cause}. Give the project's top folder.") from error
         self.exclude = exclude
         self.warnings: list[str] = []
+        self.skipped: dict[str, str] = {}  # reasons, which become warnings when a file is asked for
         self._files: dict[str, File] = {}
 
     @cached_property
     def paths(self) -> list[str]:
         """Relative paths, shallowest first."""
-        found = (path for path in walk(self.root, self.exclude) if path != ANSWER_KEY)
-        return sorted(found, key=lambda path: (path.count("/"), path))
+        found = [path for path in walk(self.root, self.exclude, skipped=self.skipped) if path != ANSWER_KEY]
+        for folder in sorted(path for path in self.skipped if path.endswith("/")):
+            self.file(folder).warn(f"{self.skipped[folder]}, so it was skipped. --exclude leaves it out quietly")
+        return _shallowest_first(found)
 
     @cached_property
     def path_set(self) -> frozenset[str]:
         return frozenset(self.paths)
 
     @cached_property
-    def _index(self) -> dict[str, list[str]]:
-        """Paths by their name, and by `*.extension`."""
+    def _by_name(self) -> dict[str, list[str]]:
         index: dict[str, list[str]] = {}
-        for path in self.paths:
-            name = path.rpartition("/")[2]
-            index.setdefault(name, []).append(path)
+        for path in (*self.paths, *self.skipped):
+            index.setdefault(path.rpartition("/")[2], []).append(path)
+        return index
+
+    @cached_property
+    def _names_by_extension(self) -> dict[str, list[str]]:
+        index: dict[str, list[str]] = {}
+        for name in self._by_name:
             if "." in name:
-                index.setdefault(f"*.{name.rpartition('.')[2]}", []).append(path)
+                index.setdefault(name.rpartition(".")[2], []).append(name)
         return index
 
     def file(self, path: str) -> File:
@@ -147,11 +171,24 @@ class Project:
 
     def find(self, *names: str) -> list[str]:
         """Paths at any depth whose last part matches a name or glob, shallowest first."""
-        found: set[str] = set()
-        for name in names:
-            if re.fullmatch(r"(\*\.)?[^*?\[.]+|[^*?\[]+", name):
-                found.update(self._index.get(name, ()))
-            else:
-                matching = fnmatch.filter(self._index, name)
-                found.update(path for key in matching if not key.startswith("*.") for path in self._index[key])
-        return sorted(found, key=lambda path: (path.count("/"), path))
+        found = {path for glob in names for name in self._names(glob) for path in self._by_name.get(name, ())}
+        for path in sorted(found & self.skipped.keys()):
+            found.remove(path)
+            # A manifest that is missed matters. One more source file or document does not.
+            if self.file(path).name in names and path.count("/") < 2:
+                self.file(path).warn(f"{self.skipped[path]}, so it was skipped")
+        return _shallowest_first(found)
+
+    def _names(self, glob: str) -> list[str]:
+        plain = _WILDCARD.split(glob)
+        if len(plain) == 1:
+            return [glob]
+        _, dot, extension = plain[-1].rpartition(".")
+        names = self._names_by_extension.get(extension, []) if dot else self._by_name
+        needle = max(plain, key=len)
+        alike = [name for name in names if needle in name]
+        return fnmatch.filter(alike, glob) if alike and glob != f"*.{extension}" else alike
+
+
+def _shallowest_first(paths: Iterable[str]) -> list[str]:
+    return sorted(sorted(paths), key=lambda path: path.count("/"))
