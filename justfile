@@ -16,6 +16,11 @@ run *ARGS:
 autodev *ARGS:
     @python -P -m autodev "$@"
 
+# The model benchmark, through pytest: test [CATEGORY] [MODEL]; see test --help
+[no-cd, no-exit-message]
+test *ARGS:
+    @PYTHONPATH={{ quote(justfile_directory() / "test") }}"${PYTHONPATH:+:$PYTHONPATH}" python -P -m support.bench "$@"
+
 # Lint, type-check and test, with real Nix against the stand-in nixpkgs
 check *PYTEST_ARGS: lint nix
     pytest -n auto "$@"

@@ -7,7 +7,7 @@ import pytest
 
 from autodev.project.view import Project
 
-pytest_plugins = ["support.cli", "support.nix", "support.servers"]
+pytest_plugins = ["support.bench", "support.cli", "support.nix", "support.servers"]
 
 KEPT = {"AUTODEV_NIX"}
 KEPT_FOR_REAL_PARTS = {"AUTODEV_OVERRIDE_INPUTS", "OLLAMA_HOST"}

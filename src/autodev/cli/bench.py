@@ -19,6 +19,8 @@ if TYPE_CHECKING:
     from autodev.bench.schedule import Matrix, Schedule
 
 MERGE = "merge"
+# `just test` sets one that goes through pytest, which an installed autodev does not have.
+executor: Executor | None = None
 
 
 def _option(name: str, value: str, text: str) -> Any:
@@ -26,7 +28,6 @@ def _option(name: str, value: str, text: str) -> Any:
 
 
 def command(
-    context_: typer.Context,
     category: Annotated[str | None, typer.Argument(metavar="[CATEGORY]", show_default=False)] = None,
     models: Annotated[list[str] | None, typer.Argument(metavar="[MODEL]...", show_default=False)] = None,
     model: Annotated[
@@ -99,8 +100,7 @@ def command(
         schedule = prepare(options, matrix, terminal)
         _announce(schedule, terminal)
     try:
-        # `just test` passes an executor that goes through pytest.
-        done = _follow(schedule, context_.obj or running.run_all, quiet)
+        done = _follow(schedule, executor or running.run_all, quiet)
     except KeyboardInterrupt:
         c.warn(f"Interrupted. The finished cells are saved in {out}, and the same command carries on from there.")
         raise
@@ -190,7 +190,9 @@ def _conclude(every: Sequence[Result], out: Path) -> None:
         _table(every)
     if kinds := scores.failures(every).most_common():
         c.say(f"Failures: {', '.join(f'{kind} {number}' for kind, number in kinds)}.")
-    c.say(f"{total.passed} passed, {total.ran - total.passed} failed, {total.not_run} not run. {scores.methods(every)}")
+    c.say(f"{total.passed} passed, {total.ran - total.passed} failed, {total.not_run} not run.")
+    if methods := scores.methods(every):
+        c.say(methods)
     c.say(f"Report: {out / reports.PAGE}")
     if not total.ran:
         raise UnavailableError("No cell ran. Settle the causes above, or name a model from `autodev models list`.")

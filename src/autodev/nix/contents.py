@@ -7,6 +7,7 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
+from autodev.resolve.catalog import catalog
 from autodev.resolve.plan import Requirement
 from autodev.verdict import Cause, Held, Problem
 from autodev.versions import parse_version
@@ -76,9 +77,18 @@ def applies(requirement: Requirement, system: str) -> bool:
 
 def providers(requirement: Requirement, found: Sequence[Member]) -> list[Member]:
     command = requirement.command
+    named = [m for m in found if m.is_one_of(requirement.pnames) and not _is_namesake(m, requirement)]
     if command is None:
-        return [member for member in found if member.is_one_of(requirement.pnames)]
-    return [m for m in found if m.on_path and (m.is_one_of(requirement.pnames) or m.gives(command))]
+        return named
+    return [m for m in found if m.on_path and (m in named or m.gives(command))]
+
+
+def _is_namesake(member: Member, requirement: Requirement) -> bool:
+    """A language's client or binding has the name of the real thing: python3.13-ollama is no Ollama."""
+    package = requirement.package
+    if not _INTERPRETER.match(member.alias) or "." in package.attr or member.version == package.version:
+        return False
+    return catalog().info(package.attr) is not None
 
 
 def shortfalls(requirements: Iterable[Requirement], found: Sequence[Member]) -> Iterator[Problem]:
@@ -113,4 +123,7 @@ def _split(name: str) -> tuple[str, str]:
 
 def _referred(paths: Iterable[str], group: int, *, on_path: bool = True) -> list[Member]:
     names = (path.rpartition("/")[2].partition("-")[2].removesuffix(".drv") for path in paths)
-    return [Member(*_split(_INTERPRETER.sub("", name)), group=group, on_path=on_path) for name in names]
+    return [
+        Member(*_split(_INTERPRETER.sub("", name)), group=group, on_path=on_path, alias=_split(name)[0])
+        for name in names
+    ]

@@ -1,0 +1,58 @@
+"""Shells made from a sample's key alone, to put the judge to the test."""
+
+from autodev.bench import judge, samples
+from autodev.nix.runner import nix_string
+from autodev.resolve.catalog import catalog
+from support.nix import NIXPKGS
+
+EVERY_SAMPLE = samples.select(suite="all")
+FROM_STDENV = {"cc", "c++", "gcc", "g++"}
+SHELL = """{
+  inputs.nixpkgs.url = "%(nixpkgs)s";
+  outputs = { nixpkgs, ... }:
+    let
+      pkgs = import nixpkgs { system = "%(system)s"; config.allowUnfree = true; };
+      named = package: { key = package.name or ""; inherit package; };
+      brought = package: map (each: each.key) (builtins.genericClosure {
+        startSet = [ (named package) ];
+        operator = each: map named (pkgs.lib.flatten (each.package.propagatedBuildInputs or [ ]));
+      });
+      unwanted = map (package: package.name) [ %(without)s ];
+      wanted = package: !builtins.any (name: builtins.elem name unwanted) (brought package);
+    in
+    { devShells.%(system)s.default = pkgs.%(maker)s { packages = builtins.filter wanted [ %(packages)s ]; }; };
+}
+"""
+
+
+def sample(name):
+    return next(each for each in EVERY_SAMPLE if each.name == name)
+
+
+def packages(sample):
+    """For each thing that the key requires, the attribute that gives it. mkShell's own compiler has none."""
+    chosen = {}
+    for requirement, *_ in judge.requirements(sample):
+        name = requirement.need.name
+        earlier = (attr for attr in chosen.values() if attr and name in catalog().commands(attr))
+        chosen[name] = None if name in FROM_STDENV else next(earlier, requirement.package.attr)
+    return chosen
+
+
+def shell(sample, system, without=None, empty=False):
+    """Leaving a tool out also leaves out whatever would bring it back."""
+    chosen = packages(sample)
+    return SHELL % {
+        "nixpkgs": NIXPKGS,
+        "system": system,
+        "maker": "mkShellNoCC" if without in FROM_STDENV else "mkShell",
+        "packages": "" if empty else " ".join(_package(attr) for attr in dict.fromkeys(chosen.values()) if attr),
+        "without": _package(chosen[without]) if chosen.get(without) else "",
+    }
+
+
+def _package(attr):
+    """The stand-in nixpkgs makes up what it does not have, from the catalog's facts."""
+    info, commands = catalog().info(attr), catalog().commands(attr)
+    facts = f"pname = {nix_string(info.pname)}; version = {nix_string(info.version)};"
+    return f"(pkgs.{attr} or (pkgs.standIn {{ {facts} commands = [ {' '.join(map(nix_string, commands[:1]))} ]; }}))"
