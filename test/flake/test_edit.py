@@ -324,3 +324,11 @@ def test_dropping_a_system(before, after):
 def test_a_folder_is_followed_only_where_it_is_loaded(use, loaded):
     flake = Flake(f"{{ a = {use}; }}", {"default.nix": "1"}.get)
     assert [file.path for file in flake.sources] == ["flake.nix", "default.nix"][: 1 + loaded]
+
+
+def test_packages_that_one_system_lacks_share_a_short_condition():
+    flake, three = Flake(around("packages = with pkgs; [ jq a b ];")), (*LINUX, "aarch64-darwin")
+    for name in "ab":
+        flake = edit.limit(flake, entry(flake, name), three, (*three, "x86_64-darwin"))
+    tail = 'lib.optionals (stdenv.hostPlatform.system != "x86_64-darwin") [ a b ]'
+    assert flake.text == around(f"packages = with pkgs; [ jq ] ++ {tail};")

@@ -44,6 +44,7 @@ def successor(attr, *, removed=False, daring=False):
         ("java17", "jdk17", "jdk17"),
         ("python310", "python311", "python3"),
         ("nodejs-18_x", "nodejs_22", "nodejs"),
+        ("graalvm17-ce", "graalvmPackages.graalvm-ce", "graalvmPackages.graalvm-ce"),
         ("protoc", "protobuf", "protobuf"),
         ("python3Packages.ripgrep", None, "ripgrep"),
         ("frobnicator", None, None),

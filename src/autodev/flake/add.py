@@ -30,7 +30,7 @@ def _add_to(shell: DevShell, package: Package, bindings: Mapping[str, str]) -> E
 
     roles = ("buildInputs",) if package.library else (*shells.TOOL_LISTS, "buildInputs")
     for role in roles:
-        fitting = [each for each in shell.lists if each.role == role and takes(each, package.systems)]
+        fitting = [each for each in shell.lists if each.role == role and _takes(each, package.systems)]
         # The longest list of packages from the top of nixpkgs is most likely the general one.
         for each in sorted(fitting, key=lambda each: (_is_of_a_subset(each), -len(each.items))):
             if not is_shared(each, shell) and (edits := _insert(each, package, write)):
@@ -47,14 +47,20 @@ def _add_to(shell: DevShell, package: Package, bindings: Mapping[str, str]) -> E
     raise UnsafeEditError(f"the shell at {shell.call.place} takes its packages from elsewhere")
 
 
-def takes(found: PackageList, systems: Sequence[str] | None) -> bool:
+def _takes(found: PackageList, systems: Sequence[str] | None) -> bool:
     """Whether the list's condition, or lack of one, is the one wanted."""
     if systems is None or not found.conditional:
         return systems is None and not found.conditional
+    condition = condition_of(found)
+    return condition is not None and condition.last_name == platform_flag(systems)
+
+
+def condition_of(found: PackageList) -> Expr | None:
+    """The test of the one `optionals` that the list is under."""
     around = (node for node in syntax.ancestors(found.expr.node) if node.type == "apply_expression")
     calls = [scope.spine(found.expr.at(node)) for node in around]
     conditions = [arguments[0] for head, arguments in calls if head.last_name == "optionals"]
-    return len(conditions) == 1 and conditions[0].last_name == platform_flag(systems)
+    return conditions[0] if len(conditions) == 1 else None
 
 
 def _is_of_a_subset(found: PackageList) -> bool:

@@ -8,7 +8,7 @@ from __future__ import annotations
 from collections.abc import Iterable, Sequence
 
 from autodev.flake import layout, scope, shells, syntax
-from autodev.flake.add import Edits, add, takes
+from autodev.flake.add import Edits, add, condition_of
 from autodev.flake.mentions import Mention, mention
 from autodev.flake.packages import Entry, entries
 from autodev.flake.scope import Expr
@@ -152,22 +152,23 @@ def rewrite(flake: Flake, item: Expr, attr: str) -> Flake:
     return flake.edited([(item.file, Edit.replacing(item.node, speller.attr(attr))), *speller.edits])
 
 
-def limit(flake: Flake, entry: Entry, systems: Sequence[str]) -> Flake:
-    """Keep an entry only on these systems."""
+def limit(flake: Flake, entry: Entry, systems: Sequence[str], among: Sequence[str] = ()) -> Flake:
+    """Keep an entry only on these systems. `among` are all of the flake's, which may allow a shorter condition."""
     item, file = entry.expr, entry.expr.file
     if entry.within.expr.kind in SETS:
         if entry.mention is None or not scope.is_inherited(item):
             raise UnsafeEditError(f"the package at {item.place} is in a set, which cannot hold a condition")
         return add(remove(flake, [item]), Package(entry.mention.attr, "", "", systems=tuple(systems)))
     node = entry.within.expr.node
-    if joined := _conditional_beside(flake, entry, systems):
+    speller = Speller(entry.within.expr, entry.within.items)
+    test = speller.condition(systems, among)
+    if joined := _conditional_beside(flake, entry, test):
         siblings = [each.node for each in joined.items]
         comment = layout.comment_after(file, item.node) if layout.is_alone(file, item.node) else None
         moved = layout.insert(file, joined.expr.node, siblings, item.text, comment.text[1:] if comment else "")
         if not comment or "#" in moved.text:
             return flake.edited([(file, layout.delete(file, item.node)), (file, moved)])
-    speller = Speller(entry.within.expr, entry.within.items)
-    condition = f"{speller.optionals()} {speller.condition(systems)}"
+    condition = f"{speller.optionals()} {test}"
     comment = layout.comment_after(file, item.node) if layout.is_alone(file, item.node) else None
     text, indent = item.text, layout.indent_at(file, node.end_byte)
     written = f"[ {text} ]"
@@ -182,10 +183,12 @@ def limit(flake: Flake, entry: Entry, systems: Sequence[str]) -> Flake:
     return flake.edited([*((file, edit) for edit in edits), *speller.edits])
 
 
-def _conditional_beside(flake: Flake, entry: Entry, systems: Sequence[str]) -> PackageList | None:
+def _conditional_beside(flake: Flake, entry: Entry, test: str) -> PackageList | None:
     """A list with the wanted condition that is joined to the entry's own, and in which its names mean the same."""
     own = entry.within.expr
-    for other in (each for shell in shells.shells(flake) for each in shell.lists if takes(each, systems)):
+    for other in (each for shell in shells.shells(flake) for each in shell.lists):
+        if not (condition := condition_of(other)) or condition.text != test:
+            continue
         holders = [next(n for n in syntax.ancestors(e.node) if n.type not in JOINING) for e in (own, other.expr)]
         if other.expr.file is own.file and holders[0] == holders[1]:
             return other if other.expr.kind == "list_expression" else None

@@ -47,10 +47,12 @@ class Speller:
             return self.attr(package.attr)
         return _as_item(text)
 
-    def condition(self, systems: Sequence[str]) -> str:
+    def condition(self, systems: Sequence[str], among: Sequence[str] = ()) -> str:
         platform = self.attr("stdenv.hostPlatform")
         if flag := platform_flag(systems):
             return f"{platform}.{flag}"
+        if len(others := [system for system in among if system not in systems]) == 1:
+            return f"({platform}.system != {string(others[0])})"
         return f"(builtins.elem {platform}.system [ {' '.join(map(string, systems))} ])"
 
     def optionals(self) -> str:

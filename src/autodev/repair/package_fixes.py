@@ -276,15 +276,15 @@ class PackageFixes:
             if not (lacking & failing or (lacking and not self.own) or (info.pname == blamed and failing - asked)):
                 continue
             if info.systems:
-                self._limit(attr, info.systems)
+                self._limit(attr, info.systems, sorted(asked | failing))
             elif not any(entry.within.conditional for entry in entries(self.flake) if entry.name == attr):
                 self._exchange(attr, None, "none of the flake's systems has it")
 
-    def _limit(self, attr: str, systems: tuple[str, ...]) -> None:
+    def _limit(self, attr: str, systems: tuple[str, ...], among: list[str]) -> None:
         for _ in [entry for entry in entries(self.flake) if entry.name == attr]:
             if entry := next((e for e in entries(self.flake) if e.name == attr and not e.within.conditional), None):
                 with self._or_advise(f"{entry.expr.place}: list {attr} only on {', '.join(systems)}"):
-                    self.flake = edit.limit(self.flake, entry, systems)
+                    self.flake = edit.limit(self.flake, entry, systems, among)
                     self.done.append(f"limited {attr} to {', '.join(systems)}")
 
     def _needs(self) -> None:

@@ -174,6 +174,9 @@ def _respellings(attr: str) -> Iterator[str]:
     for name in dict.fromkeys((last, last.lower(), last.replace("_", "-"), last.lower().replace("_", "-"))):
         if name != attr and not (rest and head.startswith("darwin")):
             yield name
+    if not rest and (family := Family.of(head)) and family.tail and not catalog().info(family.defaults[0]):
+        # graalvm17-ce lost its number, and then moved to graalvmPackages.graalvm-ce.
+        yield f"{family.stem}Packages.{family.defaults[0]}"
 
 
 def _likely(attr: str) -> list[str]:
