@@ -1,3 +1,40 @@
-"""Write a checked Nix flake for a project."""
+"""Write a checked Nix flake for a project.
+
+The names in `__all__` are the public API, which docs/api.md describes. Every submodule is internal.
+"""
 
 __version__ = "0.1.0"
+
+__all__ = [
+    "AutodevError",
+    "CheckReport",
+    "Drift",
+    "Finding",
+    "InputError",
+    "PlanReport",
+    "Result",
+    "UnavailableError",
+    "check",
+    "generate",
+    "plan",
+]
+
+TYPE_CHECKING = False  # importing `typing` would slow every start
+
+if TYPE_CHECKING:
+    from autodev.api import CheckReport, check, generate, plan
+    from autodev.errors import AutodevError, InputError, UnavailableError
+    from autodev.existing.check import Drift
+    from autodev.generation import Result
+    from autodev.planning import Finding, PlanReport
+else:
+
+    def __getattr__(name):
+        if name not in __all__:
+            raise AttributeError(f"module 'autodev' has no attribute {name!r}")
+        from autodev import api
+
+        return getattr(api, name)
+
+    def __dir__():
+        return [*__all__, "__version__"]
