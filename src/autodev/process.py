@@ -11,6 +11,8 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
+from autodev import interrupts
+
 MAX_OUTPUT = 64 << 20
 
 
@@ -38,19 +40,24 @@ def run(
     A program that starts groups of its own needs `grace`: the seconds it gets to end them, after SIGTERM.
     """
     pipe = subprocess.PIPE
-    with subprocess.Popen(
-        command, cwd=cwd, env=env, stdin=subprocess.DEVNULL, stdout=pipe, stderr=pipe, start_new_session=True
-    ) as child:
-        try:
-            stdout, stderr = _collect(child, time.monotonic() + timeout, on_stderr, cancel)
-        finally:
-            if grace and child.poll() is None:
-                with contextlib.suppress(ProcessLookupError, PermissionError, subprocess.TimeoutExpired):
-                    os.killpg(child.pid, signal.SIGTERM)
-                    child.wait(grace)
-            with contextlib.suppress(ProcessLookupError, PermissionError):
-                os.killpg(child.pid, signal.SIGKILL)
+    with contextlib.ExitStack() as stack:
+        with interrupts.deferred():  # until the child is known, nothing could end it
+            child = subprocess.Popen(
+                command, cwd=cwd, env=env, stdin=subprocess.DEVNULL, stdout=pipe, stderr=pipe, start_new_session=True
+            )
+            stack.callback(_end, child, grace)
+        stdout, stderr = _collect(child, time.monotonic() + timeout, on_stderr, cancel)
     return Finished(child.returncode, stdout.decode(errors="surrogateescape"), stderr.decode(errors="replace"))
+
+
+def _end(child: "subprocess.Popen[bytes]", grace: float) -> None:
+    with interrupts.deferred(), child:
+        if grace and child.poll() is None:
+            with contextlib.suppress(ProcessLookupError, PermissionError, subprocess.TimeoutExpired):
+                os.killpg(child.pid, signal.SIGTERM)
+                child.wait(grace)
+        with contextlib.suppress(ProcessLookupError, PermissionError):
+            os.killpg(child.pid, signal.SIGKILL)
 
 
 def _collect(

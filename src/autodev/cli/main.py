@@ -110,5 +110,6 @@ def run(arguments: Sequence[str]) -> int:
 def main() -> NoReturn:
     # Unwinding is what ends child processes and removes scratch folders.
     for number in (signal.SIGTERM, signal.SIGHUP):
-        signal.signal(number, _interrupt)
+        if signal.getsignal(number) is not signal.SIG_IGN:  # as under nohup
+            signal.signal(number, _interrupt)
     sys.exit(run(sys.argv[1:]))

@@ -8,10 +8,11 @@ from contextlib import suppress
 from functools import cache
 from pathlib import Path
 
+from autodev import interrupts
 from autodev.errors import AutodevError, InputError
 from autodev.flake import syntax
 from autodev.flake.source import MAIN, Flake
-from autodev.storage import write_atomically
+from autodev.storage import exclusive, write_atomically
 
 MAX_BYTES = 2 << 20
 
@@ -70,6 +71,11 @@ def replace(root: Path, texts: Mapping[str, tuple[str | None, str | None]]) -> N
 
     Refuses if any has another text by now. If one write fails, the earlier ones are undone.
     """
+    with exclusive(root), interrupts.deferred():
+        _replace(root, texts)
+
+
+def _replace(root: Path, texts: Mapping[str, tuple[str | None, str | None]]) -> None:
     for path, (old, _) in texts.items():
         if read(root, path) != old or not Path(os.path.realpath(root / path)).is_relative_to(os.path.realpath(root)):
             raise AutodevError(f"{path} has been changed in the meantime, so nothing was written. Check it and retry.")

@@ -1,6 +1,5 @@
 """Prompt files: the six that autodev carries, and the user's own."""
 
-import json
 import re
 from collections.abc import Mapping
 from dataclasses import dataclass
@@ -8,6 +7,7 @@ from pathlib import Path
 
 from autodev.errors import InputError
 from autodev.project.decoding import decode
+from autodev.project.formats import FormatError, parse_json
 
 GROUNDED = "grounded"
 CATEGORIES = ("directory_structure", "file_contents", "1_shot")
@@ -56,14 +56,14 @@ def load(name_or_file: str) -> Template:
         if name_or_file in NAMES or (name in NAMES and not path.exists()):
             path = bundled() / f"{name}.json"
         with path.open("rb") as file:
-            data = json.loads(decode(file.read(MAX_BYTES)) or "")
+            data = parse_json(decode(file.read(MAX_BYTES)) or "")
     except FileNotFoundError:
         raise InputError(
             f"There is no prompt {name_or_file!r}. Use {', '.join((GROUNDED, *NAMES))}, or the path of a JSON file."
         ) from None
     except OSError as error:
         raise InputError(f"Cannot read the prompt file {path}: {error.strerror}. Give a JSON file.") from None
-    except (ValueError, RecursionError) as error:
+    except FormatError as error:
         raise InputError(f"The prompt file {path} is not valid JSON: {error}. Fix it and run again.") from None
     _validate(data, path)
     return Template(int(data["depth"]), data["premise"], data["fsobject"], data["conclusion"])
