@@ -1,4 +1,4 @@
-include("src/stats/summary.jl")
+include("src/stats/central/summary.jl")
 
 numbers = parse.(Float64, ARGS)
 println("mean: ", average(numbers))

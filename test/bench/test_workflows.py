@@ -45,7 +45,8 @@ def test_the_rules_shell_runs_the_workflow(sample, autodev, tmp_path):
 def test_the_workflow_itself_fails_without_its_tools(sample, standin, tmp_path):
     """With the key's list of tools set aside, and although this machine has them all."""
     system, bare = standin.nix().system, replace(sample, commands=(), libraries=())
-    for name, *_ in sample.commands:
+    # The stand-in's CMake is this machine's, which finds pkg-config in /usr whatever PATH says.
+    for name in {group[0] for group in sample.commands} - {"pkg-config"}:
         (tmp_path / name).mkdir()
         text = keys.shell(sample, system, without=name)
         judgement = judge.judge(bare, sample.copy_into(tmp_path / name), text, standin.settings(), "run", Origin.RULES)

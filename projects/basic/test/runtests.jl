@@ -1,6 +1,6 @@
 using Test
 
-include("../src/stats/summary.jl")
+include("../src/stats/central/summary.jl")
 
 @testset "summary" begin
     @test average([1, 2, 6]) == 3
