@@ -58,3 +58,11 @@ def test_templates(project, more, required):
 def test_static_linking_matters_only_with_cgo(project, source, static):
     files = MODULE | {"a.go": source, "build.sh": "go build -ldflags '-extldflags \"-static\"'"}
     assert ("feature:static-libc" in found(project(files))) == static
+
+
+def test_the_import_decides_which_gtk_a_binding_needs(project):
+    files = {
+        "go.mod": "module a\nrequire github.com/diamondburned/gotk4/pkg v0.3.1\n",
+        "main.go": 'package main\nimport "github.com/diamondburned/gotk4/pkg/gtk/v3"\n',
+    }
+    assert {name for name in found(project(files)) if name.startswith("pc:gtk")} == {"pc:gtk+-3.0"}

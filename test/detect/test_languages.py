@@ -219,3 +219,8 @@ def test_lua_tools_run_on_the_shells_lua(folder):
     text = render(Job(root, Settings(verify="none"), Progress()).plan.shell)
     assert "pkgs.lua5_1.pkgs.busted" in text
     assert "pkgs.lua5_1.pkgs.luarocks" in text
+
+
+def test_nims_regular_expressions_open_pcre(project):
+    assert "pc:libpcre" in found(project({"a.nimble": 'requires "nim"', "src/a.nim": "import std/[os, re]"}))
+    assert "pc:libpcre" not in found(project({"src/a.nim": "import std/os"}))

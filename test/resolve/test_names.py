@@ -14,6 +14,7 @@ pc:libxml-2.0=libxml2 pc:glib-2.0=glib pc:gtk4=gtk4 pc:gtk+-3.0=gtk3 pc:alsa=als
 pc:libcurl=curl pc:sqlite3=sqlite pc:libpq=libpq pc:openssl=openssl pc:zlib=zlib pc:freetype2=freetype pc:dbus-1=dbus
 lib:z=zlib lib:png=libpng lib:ssl=openssl lib:event=libevent lib:yaml=libyaml lib:gmp=gmp lib:readline=readline
 cmake:ZLIB=zlib cmake:Qt6Svg=qt6.qtsvg cmake:OpenSSL=openssl cmake:fmt=fmt cmake:Freetype=freetype cmake:LibXml2=libxml2
+lib:xxhash=xxhash pc:libxxhash=xxhash
 h:yaml.h=libyaml h:openssl/ssl.h=openssl h:zlib.h=zlib h:GL/glew.h=glew
 apt:libssl-dev=openssl apt:libasound2-dev=alsa-lib apt:libsqlite3-dev=sqlite apt:libxcb-render0-dev=libxcb
 apt:libcurl4-openssl-dev=curl apt:libgtk-4-dev=gtk4 apt:libdbus-1-dev=dbus apt:libusb-1.0-0-dev=libusb1 apt:jq=jq

@@ -112,3 +112,13 @@ def test_a_service_is_explained_and_never_started():
 
 def test_a_client_alone_gets_no_advice_on_starting_a_server():
     assert plan_of("cmd:psql").notes == []
+
+
+def test_a_run_time_package_of_debian_goes_on_the_interpreters_loader_path():
+    assert "pkgs.vips" in plan_of("cmd:python3", "apt:libvips42").shell.bindings["pythonLibraries"]
+    assert plan_of("cmd:python3", "apt:libvips-dev").shell.bindings == {}
+
+
+def test_ruby_and_r_install_packages_inside_the_project():
+    hook = plan_of("cmd:ruby", "cmd:Rscript").shell.hook
+    assert {'export GEM_HOME="$PWD/.gems"', 'export R_LIBS_USER="$PWD/.r-library"'} <= set(hook)

@@ -23,12 +23,15 @@ def detectors() -> list[Detector]:
 
 
 def detect(project: Project) -> list[Need]:
-    """Every need, once. What the project supplies itself is optional, unless a manifest asks for that command."""
+    """Every need, once. What the project supplies itself is no need, unless a manifest asks for that command."""
     findings = [finding for detector in detectors() for finding in detector(project)]
     supplied = {(finding.naming, finding.name) for finding in findings if isinstance(finding, Supplied)}
     needs = []
     for need in findings:
         if isinstance(need, Need):
             weak = need.evidence.weight is Weight.HINT or need.kind == "service"
-            needs.append(replace(need, required=False) if weak and (need.naming, need.name) in supplied else need)
+            if not weak or (need.naming, need.name) not in supplied:
+                needs.append(need)
+            elif need.kind == "service" or need.version:
+                needs.append(replace(need, required=False))
     return list(dict.fromkeys(needs))

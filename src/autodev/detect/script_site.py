@@ -19,7 +19,7 @@ SIDE_JOB = re.compile(
       | miri | cross | android | ios | windows | win(?:32|64)? | mingw | msvc | msys2? | mac(?:os)? | osx | darwin
       | \w*bsd | nix(?:os)? | flatpak | snap | appimage | deb | rpm | hooks? | pre.commit | watch | clean
       | uninstall | update | upgrade | stale | label\w* | translations? | examples? | demo | screenshots?
-      | storybook
+      | storybook | [lg]cov | scan.build | autoformat | tidy | cppcheck | memcheck
     )(?![a-z])""",
     re.VERBOSE | re.IGNORECASE,
 )

@@ -65,6 +65,11 @@ def translate(need: Need) -> list[Need]:
     return _like(need, spec) if spec else []
 
 
+def is_run_time_library(need: Need) -> bool:
+    """Debian's `libvips42`, as against `libvips-dev`: nothing is compiled against it, so something must open it."""
+    return need.naming is Naming.APT and need.name.startswith("lib") and not need.name.endswith("-dev")
+
+
 def _like(need: Need, specs: str) -> list[Need]:
     found = from_specs(specs, need.evidence, required=need.required, platform=need.platform)
     return [replace(each, loaded_by=need.loaded_by) for each in found]

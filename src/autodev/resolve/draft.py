@@ -7,7 +7,7 @@ from autodev.flake.text import attr_path
 from autodev.needs import Need
 from autodev.packages import PackageInfo, PackageSource
 from autodev.resolve.versioning import Wanted
-from autodev.resolve.wants import Want, Wants
+from autodev.resolve.wants import INTERPRETER, Want, Wants
 from autodev.shell import Package, Shell
 from autodev.versions import Constraint, parse_version
 
@@ -66,6 +66,7 @@ class Draft:
         """The libraries that a tool opens at run time."""
         family = pick.want.family
         commands = {family.name, *family.aliases, *family.brings}
+        commands |= {INTERPRETER} if family.name in ("python3", "ruby") else set()
 
         def opened(need: Need) -> bool:
             return need.loaded_by in commands

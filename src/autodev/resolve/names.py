@@ -32,7 +32,7 @@ def candidates(need: Need) -> list[str]:
     found = facts.providers(need.naming, name)
     if need.naming is Naming.HEADER and not found:
         found = facts.providers(need.naming, name.partition("/")[0])
-    if need.naming is Naming.PKG_CONFIG and not found:
+    if need.naming in (Naming.PKG_CONFIG, Naming.LINK) and not found:
         found = _same_library(name)
     if need.naming is Naming.CMAKE and name.lower() not in table("preferred")["cmake"]:
         first = facts.info(found[0]) if found else None
@@ -52,7 +52,10 @@ def _same_library(name: str) -> list[str]:
         if facts.info(spelling) and facts.links(spelling):
             return [spelling]
     found = facts.providers(Naming.LINK, plain)
-    return [attr for attr in found if (info := facts.info(attr)) and ranking.kinship(plain, info) < 3]
+    kin = [attr for attr in found if (info := facts.info(attr)) and ranking.kinship(plain, info) < 3]
+    # Of a package that the index missed, only the main program is known. One named otherwise may well be a helper.
+    unindexed = (attr for attr in (f"lib{plain}", plain) if facts.info(attr) and len(facts.commands(attr)) < 2)
+    return kin or [attr for attr in unindexed if plain not in facts.commands(attr)][:1]
 
 
 def everyday(word: str) -> list[str]:

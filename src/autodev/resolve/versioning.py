@@ -50,7 +50,7 @@ def settle(want: Want) -> Wanted:
             if not wanted.firm or (met.spans == version.spans != wanted.firm.spans):
                 wanted.source = need
             wanted.firm = met
-    wanted.conflicts += [] if wanted.hints else stale[:1]
+    wanted.conflicts = (wanted.conflicts + ([] if wanted.hints else stale))[:1]  # a monorepo repeats itself
     return wanted
 
 

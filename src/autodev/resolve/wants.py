@@ -13,6 +13,7 @@ from autodev.resolve.tables import table, words
 from autodev.versions import Constraint, parse_version, show_version
 
 WITH_MKSHELL = "comes with mkShell"
+INTERPRETER = "*"  # as `loaded_by`: whichever of Python and Ruby the shell has
 
 
 @dataclass
@@ -76,7 +77,8 @@ class Wants:
             reading.remark = "is part of the base system"
         elif need.naming in distro.DISTROS:
             for each in distro.translate(need):
-                yield from self._parts(reading, each)
+                opened = each.kind == "library" and not each.loaded_by and distro.is_run_time_library(need)
+                yield from self._parts(reading, replace(each, loaded_by=INTERPRETER) if opened else each)
         elif need.naming is Naming.FEATURE:
             if (feature := tables["feature"].get(need.name)) is not None:
                 reading.remark = "is set up in the shell"

@@ -115,6 +115,9 @@ def _sources(project: Project) -> Iterator[Need]:
         generated = generated or "DO NOT EDIT" in head
         if ("#cgo " in head or '\nimport "C"' in head) and not is_side(file):
             yield from _cgo(file, head)
+        for path, specs in table("go")["imports"].items():
+            if f'"{path}"' in head and not is_side(file):
+                yield from from_specs(specs, file.cite(f"imports {path}", path))
         for match in (
             re.finditer(r"^//go:generate +([\w.+-]+)(?= |$)", head, re.MULTILINE) if "go:generate" in head else ()
         ):

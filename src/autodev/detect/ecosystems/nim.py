@@ -4,8 +4,8 @@ import re
 from collections.abc import Iterator
 
 from autodev.detect import ranges
-from autodev.detect.base import Ecosystem, tool
-from autodev.detect.manifests import bound, each, implied, lone, pin_file, without_comments
+from autodev.detect.base import Ecosystem, table, tool
+from autodev.detect.manifests import bound, each, implied, lone, pin_file, sources, without_comments
 from autodev.detect.scope import own
 from autodev.needs import Need, from_specs
 from autodev.project.view import File, Project
@@ -28,6 +28,10 @@ def _nimble(file: File) -> Iterator[Need]:
     yield tool("nim", file.cite("is a Nim package", "requires"), version)
     yield tool("nimble", file.cite("is a Nim package"))
     yield from implied(file, "nim", packages)
+    for source in sources(file.project, "nim"):
+        imports = " ".join(re.findall(r"(?m)^(?:import|from) .*", source.text[:5000]))
+        for module in sorted(table("nim")["modules"].keys() & set(re.findall(r"\w+", imports))):
+            yield from from_specs(table("nim")["modules"][module], source.cite(f"imports {module}", "import "))
     for settings in (file, *map(file.beside, ("config.nims", "nim.cfg"))):
         if match := re.search(r'(?:-d|--define):\s*"?ssl\b|"define",\s*"ssl"', settings.text):
             yield from from_specs("pc:openssl", settings.cite("turns on SSL", match))

@@ -18,7 +18,7 @@ SETTING = re.compile(r"(?:DB|DATABASE)_(?:CONNECTION|ADAPTER|ENGINE|DRIVER|TYPE|
 
 def detect(project: Project) -> Iterator[Finding]:
     for path in project.find(*COMPOSE):
-        if (path.startswith((".devcontainer/", ".docker/")) or not is_aside(path)) and "prod" not in path:
+        if (path.startswith(".docker/") or not is_aside(path)) and "prod" not in path:
             yield from _compose(project.file(path))
     for file in own(project, "Procfile", "Procfile.dev", "supervisord.conf", "process-compose.y*ml"):
         yield from _processes(file)
@@ -45,7 +45,10 @@ def _need(file: File, service: str, why: str, line: int, required: bool = True) 
 
 
 def _compose(file: File) -> Iterator[Supplied]:
+    """A server that publishes no port serves only the other containers, and not a dev shell."""
     for name, entry in file.yaml()["services"].entries.items():
+        if not entry["ports"] and entry["network_mode"].text != "host":
+            continue
         image = entry["image"].text
         if service := services("names").get(image_name(re.sub(r"\$\{\w+:?-", "", image))[0]) or services("names").get(
             name

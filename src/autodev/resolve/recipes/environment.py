@@ -23,6 +23,9 @@ def toolchains(draft: Draft) -> None:
         env["JAVA_HOME"] = java.text if java.text.endswith("WithLibraries") else f"{java.operand}.home"
     if dotnet := draft.tool("dotnet"):
         env["DOTNET_ROOT"] = f'"${{{dotnet.text}}}/share/dotnet"'
+    if draft.tool("R"):
+        draft.shell.hook += ['export R_LIBS_USER="$PWD/.r-library"', 'mkdir -p "$R_LIBS_USER"']
+        draft.notes.append("R packages install into .r-library/; add that to .gitignore.")
     if draft.tool("ruby"):
         draft.shell.hook += ['export GEM_HOME="$PWD/.gems"', 'export PATH="$PATH:$GEM_HOME/bin"']
         draft.notes.append("Gems install into .gems/; add that to .gitignore.")

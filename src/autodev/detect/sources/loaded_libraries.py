@@ -1,0 +1,45 @@
+"""Libraries that the project's own Python, Ruby or LuaJIT code opens at run time."""
+
+import re
+from collections.abc import Iterator
+
+from autodev.detect.dependencies import is_side, sources
+from autodev.detect.scope import TESTS
+from autodev.needs import Naming, Need, Weight
+from autodev.project.view import File, Project
+
+MAX_FILES = 400
+MAX_BYTES = 300_000
+# For each kind of source: the program that runs it, and the calls that open a library.
+LOADERS = {
+    "py": ("python3", ("dlopen", "CDLL", "LoadLibrary", "find_library")),
+    "rb": ("ruby", ("ffi_lib", "dlload", "dlopen")),
+    "lua": ("luajit", ("ffi.load",)),
+}
+NAMED = re.compile(
+    r"""["']lib([\w+.-]{1,60}?)\.so(?:\.\d+){0,3}["']"""
+    r"""|(?:find_library|ffi_lib|ffi\.load)[ (\[]{1,3}["'](\w[\w.+-]{0,60})["']"""
+)
+# A library that the code can do without, or that comes with a driver or the host.
+OPTIONAL = re.compile(
+    r"(?i)allow_fail|optional|\bpcall\b" r"|(?:except|rescue)[^\n]{0,80}\n\s+(?:pass|return|continue|\w+ = )"
+)
+HOSTS = re.compile(r"(?i)cu(?:da|blas|dnn)\w*|nv\w+|amdhip\w*|rocm\w*|system\w*|objc|kernel32|user32|msvcrt|python.*")
+
+
+def detect(project: Project) -> Iterator[Need]:
+    for suffix, (command, calls) in LOADERS.items():
+        paths = [path for path in sources(project, suffix) if not TESTS.search(path)]
+        for file in map(project.file, paths[:MAX_FILES]):
+            text = file.read(MAX_BYTES) or ""
+            if any(call in text for call in calls) and not is_side(file):
+                yield from _opened(file, command)
+
+
+def _opened(file: File, command: str) -> Iterator[Need]:
+    for match in list(NAMED.finditer(file.text))[:40]:
+        name = match[1] or re.sub(r"^lib|\.(?:so|dylib|dll)\b.*", "", match[2])
+        if not HOSTS.fullmatch(name) and not file.project.find(f"lib{name}.*", f"{name}.c", f"{name}.h"):
+            statement = "\n".join(file.text[match.start() : match.start() + 400].split("\n")[:3])
+            evidence = file.cite(f"opens lib{name}", match, Weight.HINT)
+            yield Need(Naming.LINK, name, evidence, required=not OPTIONAL.search(statement), loaded_by=command)
