@@ -60,14 +60,16 @@ class Proposal:
         return files.diff(self.before, self.after)
 
 
-def propose(job: Job, add: Sequence[str] = (), remove: Sequence[str] = ()) -> Proposal:
+def propose(job: Job, add: Sequence[str] = (), remove: Sequence[str] = (), start: Flake | None = None) -> Proposal:
     """Adding a version, as in `node@22`, replaces the one that the shell has. All of the change is made, or none.
 
-    Raises wishes.UnclearNameError, which holds candidates, or ChangeError.
+    `start` stands in for the flake on disk. Raises wishes.UnclearNameError, which holds candidates, or ChangeError.
     """
     if not add and not remove:
         raise InputError("Name at least one package, such as ffmpeg or node@22.")
-    change = _Change(Subject.of(job), list(dict.fromkeys(add)), list(dict.fromkeys(remove)))
+    subject = Subject.of(job)
+    subject.flake = start or subject.flake
+    change = _Change(subject, list(dict.fromkeys(add)), list(dict.fromkeys(remove)))
     return change.proposal()
 
 

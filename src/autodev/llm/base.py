@@ -51,10 +51,16 @@ class Model(Protocol):
         ...
 
     def chat(
-        self, messages: Sequence[Message], *, schema: Schema | None = None, max_tokens: int | None = None
+        self,
+        messages: Sequence[Message],
+        *,
+        schema: Schema | None = None,
+        max_tokens: int | None = None,
+        steady: bool = False,
     ) -> Reply:
         """One answer. Raises ContextOverflowError or UnavailableError.
 
         Servers enforce a schema only in part and do not show it to the model: describe it, and validate the reply.
+        `steady` asks Ollama for the likeliest answer, not a sample. Hosted models often refuse that, so are not asked.
         """
         ...

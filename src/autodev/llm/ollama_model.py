@@ -47,7 +47,12 @@ class OllamaModel:
         self._window = 0
 
     def chat(
-        self, messages: Sequence[Message], *, schema: Schema | None = None, max_tokens: int | None = None
+        self,
+        messages: Sequence[Message],
+        *,
+        schema: Schema | None = None,
+        max_tokens: int | None = None,
+        steady: bool = False,
     ) -> Reply:
         cap = min(max_tokens or reply_room(self.context), self.context // 2)
         extra: dict[str, Any] = {}
@@ -61,7 +66,7 @@ class OllamaModel:
         if self._thinks and extra.get("think") is not False:
             cap = min(cap + calls.THINKING_TOKENS, self.context)
         self._fit_window(calls.size(messages), cap)
-        return calls.with_retries(lambda: self._ask(messages, cap, schema is not None, extra), self.progress)
+        return calls.with_retries(lambda: self._ask(messages, cap, schema is not None, extra, steady), self.progress)
 
     def _fit_window(self, prompt: int, cap: int) -> None:
         """A new `num_ctx` reloads the model, so the first call picks one that should last for every attempt."""
@@ -71,10 +76,12 @@ class OllamaModel:
         wanted = prompt + max(cap, thoughts + self.settings.attempts * (reply_room(self.context) + ERROR_TOKENS))
         self._window = min(self.context, max(SMALLEST_WINDOW, 1 << (wanted - 1).bit_length()))
 
-    def _ask(self, messages: Sequence[Message], cap: int, wants_json: bool, extra: dict[str, Any]) -> Reply:
+    def _ask(
+        self, messages: Sequence[Message], cap: int, wants_json: bool, extra: dict[str, Any], steady: bool
+    ) -> Reply:
         timeout = self.settings.timeout
         heard = calls.Listener(self.name, messages, cap, timeout, self.progress)
-        options = {"num_ctx": self._window, "num_predict": cap}
+        options = {"num_ctx": self._window, "num_predict": cap} | ({"temperature": 0} if steady else {})
         last = None
         with self.server.explained(self.name), self.server.client(timeout) as client:
             try:

@@ -139,7 +139,12 @@ class OpenAIModel:
         return Data()
 
     def chat(
-        self, messages: Sequence[Message], *, schema: Schema | None = None, max_tokens: int | None = None
+        self,
+        messages: Sequence[Message],
+        *,
+        schema: Schema | None = None,
+        max_tokens: int | None = None,
+        steady: bool = False,
     ) -> Reply:
         cap = min(max_tokens or reply_room(self.context), self.context // 2)
         knew = self._thinks
