@@ -107,3 +107,11 @@ def test_mixed_conditions_are_pointed_out(out, saved):
     other = replace(RUN, id="r2", nixpkgs_revision="def456")
     results.append(out, [RUN, other, result("a"), replace(result("b"), run="r2")])
     assert list(page.caveats(saved())) == ["These results come from 2 revisions of nixpkgs."]
+
+
+def test_grounded_cells_do_not_raise_a_models_total(out, saved):
+    prompts = {"1_shot_deep": "failed", "1_shot_shallow": "failed", "grounded": "passed"}
+    results.append(out, [Result(replace(result().cell, prompt=name), status) for name, status in prompts.items()])
+    text = Parsed(page.render(saved())).text
+    assert "0/2" in text
+    assert "1/3" not in text

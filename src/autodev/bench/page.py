@@ -10,6 +10,7 @@ from pathlib import Path
 from autodev.bench import scores
 from autodev.bench.results import Result, Run, Saved
 from autodev.bench.selection import CATEGORIES
+from autodev.prompt.template import GROUNDED
 
 POLICY = "default-src 'none'; style-src 'unsafe-inline'"
 STATUS = {"passed": "passed", "failed": "failed", "not_run": "not run"}
@@ -113,14 +114,16 @@ def render(saved: Saved) -> str:
 
 def _suite(suite: str, results: Sequence[Result], anchors: dict[Group, str]) -> Iterator[Markup]:
     rows, prompts = scores.grouped(results, lambda result: result.cell.contestant), prompts_in(results)
-    heat = []
+    heat, totals = [], len({result.cell.prompt for result in results if result.cell.written_whole}) > 1
     for name, own in rows.items():
         by_prompt = scores.grouped(own, lambda result: result.cell.prompt)
         cells = [_heat(by_prompt[p], anchors[suite, name, p]) if p in by_prompt else tag("td") for p in prompts]
-        heat.append([name, *cells, _heat(own)])
+        whole = [result for result in own if result.cell.written_whole]
+        heat.append([name, *cells, *([_heat(whole) if whole else tag("td")] if totals else [])])
     yield tag("h3", "Pass rate by model and prompt")
     yield tag("p", "Cells passed of those that ran, with the 95% confidence interval. Select one to see its cells.")
-    yield _table(["Model", *(name.replace("_", " ") for name in prompts), "All"], heat, "heat")
+    yield _table(["Model", *(name.replace("_", " ") for name in prompts), *["all whole flakes"] * totals], heat, "heat")
+    rows = scores.grouped(results, lambda r: r.cell.contestant + f", {GROUNDED}" * (r.cell.prompt == GROUNDED))
     rows = {name: own for name, own in rows.items() if scores.ran(own)}
     if asked := {name: own for name, own in rows.items() if any(result.attempts for result in own)}:
         attempts = range(1, max(result.attempts for result in results) + 1)
@@ -134,7 +137,7 @@ def _suite(suite: str, results: Sequence[Result], anchors: dict[Group, str]) -> 
             ),
         )
     if kinds := scores.failures(results).most_common():
-        counts = {name: scores.failures(own) for name, own in rows.items()}
+        counts = {name: count for name, own in rows.items() if (count := scores.failures(own))}
         yield tag("h3", "Kinds of failure")
         yield _table(
             ["Kind", *counts, "All"],
@@ -145,7 +148,7 @@ def _suite(suite: str, results: Sequence[Result], anchors: dict[Group, str]) -> 
         )
     if rows:
         yield tag("h3", "Authors of the passing flakes, and what was spent")
-        header = ["Model", *(kind.capitalize() for kind in scores.AUTHORS), "Time", "Tokens in", "Tokens out", "Cost"]
+        header = ["Model", *(f"By {kind}" for kind in scores.AUTHORS), "Time", "Tokens in", "Tokens out", "Cost"]
         yield _table(header, ([name, *_spent(own)] for name, own in rows.items()))
 
 

@@ -9,7 +9,6 @@ from pathlib import Path
 
 from autodev.bench.samples import Sample
 from autodev.errors import InputError
-from autodev.llm.endpoint import OPENAI_PREFIX
 from autodev.prompt import template
 
 RULES, PROMPTS, CUSTOM = "rules", "prompts", "custom"
@@ -50,8 +49,9 @@ class Cell:
         return f"{self.model} (--repair {self.repair})" if self.model else "no model"
 
     @property
-    def needs_ollama(self) -> bool:
-        return bool(self.model) and not self.model.startswith(OPENAI_PREFIX)
+    def written_whole(self) -> bool:
+        """Otherwise the rules do most of the work, and a total that counted the cell would flatter the model."""
+        return self.prompt not in (RULES, template.GROUNDED)
 
 
 def prompts_of(category: str | None) -> tuple[str, ...]:

@@ -217,7 +217,9 @@ def _table(every: Sequence[Result]) -> None:
         for heading in ("Passed", "95% interval", "Time", "Tokens"):
             table.add_column(heading, justify="right", no_wrap=True)
         rows = scores.grouped(own, lambda result: result.cell.prompt)
-        for prompt, part in [*rows.items(), *([("all", own)] if len(rows) > 1 else [])]:
+        whole = [result for result in own if result.cell.written_whole]
+        totals = [("all whole flakes", whole)] if len({result.cell.prompt for result in whole}) > 1 else []
+        for prompt, part in [*rows.items(), *totals]:
             score, tokens = scores.score(part), sum(result.tokens_in + result.tokens_out for result in part)
             time = scores.duration(sum(result.seconds for result in part))
             table.add_row(
