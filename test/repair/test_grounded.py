@@ -112,6 +112,7 @@ def test_a_file_that_is_asked_for_is_sent_without_its_secrets(job, ollama_server
     candidate = run(job(), record=lambda messages, reply: heard.append(messages[-1].content))
     assert set(authors(candidate)) == {"go", "lemon", "graphviz"}
     assert "The tests need Graphviz" in heard[1]
+    assert [each["format"]["properties"]["tools"]["maxItems"] > 0 for each in ollama_server.requests] == [False, True]
     assert "abc123" not in ollama_server.prompts[1]
 
 
@@ -153,7 +154,9 @@ def test_an_unknown_language_gets_one_compiler_and_a_warning(job, ollama_server)
     assert "gforth rests on tiny's word alone" in candidate.warnings[-1]
 
 
-@pytest.mark.parametrize("claim", [("gforth", "NOTES"), ("python3", "square.4th"), ("zlib", "square.4th")])
+@pytest.mark.parametrize(
+    "claim", [("gforth", "NOTES"), ("valac", "square.4th"), ("python3", "square.4th"), ("zlib", "square.4th")]
+)
 def test_a_guessed_compiler_must_cite_a_source_file_and_be_a_program_that_no_rule_knows(job, ollama_server, claim):
     ollama_server.reply(answer(claim))
     assert authors(run(job(FORTH))) == {}

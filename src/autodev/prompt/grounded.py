@@ -19,8 +19,8 @@ INSTRUCTIONS = """\
 You find the tools that a project's dev shell still lacks. Answer in JSON.
 "compiler": for a source file that has no compiler yet, its language and the command that compiles or runs it.
 "candidates": for each, "build" or "test" if that fails without it, else "optional".
-"tools": any other tool or library that is needed, as {"tool", "file"}, with the file that names it.
-"read": null, or a file that you must see first."""
+"tools": any other needed tool or library that a file you have seen names, as {"tool", "file"}.
+"read": null, or a file that you want to see first."""
 
 
 def _answer(candidates: dict[str, str], **compiler: str) -> str:
@@ -57,7 +57,9 @@ def messages(digest: Digest) -> list[Message]:
     return [Message("system", INSTRUCTIONS), *examples, Message("user", str(digest))]
 
 
-def schema(digest: Digest, readable: Sequence[str]) -> Schema:
+def schema(digest: Digest, readable: Sequence[str], has_read: bool = False) -> Schema:
+    """Until a model has more to go on than the candidates, it could only fill `tools` from the examples."""
+    others = MAX_TOOLS if has_read or digest.uncharted or digest.unmapped else 0
     text = {"type": "string"}
     compiler: dict[str, Any] = NULL
     if digest.samples:
@@ -67,7 +69,7 @@ def schema(digest: Digest, readable: Sequence[str]) -> Schema:
         {
             "compiler": compiler,
             "candidates": _closed({lead.tool.name: _choice(USES) for lead in digest.leads}),
-            "tools": {"type": "array", "items": _closed({"tool": text, "file": text}), "maxItems": MAX_TOOLS},
+            "tools": {"type": "array", "items": _closed({"tool": text, "file": text}), "maxItems": others},
             "read": {"anyOf": [NULL, _choice(readable)]} if readable else NULL,
         }
     )

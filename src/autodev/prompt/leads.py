@@ -138,7 +138,7 @@ def _names(passage: Passage, uncharted: bool) -> Iterator[str]:
 
 def _in_command(text: str) -> Iterator[str]:
     text = re.sub(r"""(?<!\S)\#(?!!).*|"[^"]*"|'[^']*'""", "", text)
-    yield from (name for name in _COMMAND.findall(text) if not name.isupper())
+    yield from (name for name in _COMMAND.findall(text) if name[0].islower())
     for arguments in _INSTALL.findall(text):
         for argument in arguments.split():
             if re.fullmatch(_NAME, name := argument.partition("@")[0].rpartition("/")[2]):

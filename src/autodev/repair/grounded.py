@@ -62,7 +62,7 @@ def _converse(job: Job, model: Model, summary: Digest, record: Record | None, fa
     while True:
         readable = [path for path in summary.readable if path not in seen] if len(seen) < MAX_READS else []
         try:
-            reply = model.chat(messages, schema=prompt.schema(summary, readable), max_tokens=REPLY_TOKENS)
+            reply = model.chat(messages, schema=prompt.schema(summary, readable, bool(seen)), max_tokens=REPLY_TOKENS)
         except (ContextOverflowError, ModelTimeoutError):
             if not seen:
                 raise
