@@ -21,6 +21,7 @@ COMMANDS = {
     "fix": ("fix", "Repair an existing flake in place."),
     "add": ("change:add", "Add packages to the dev shell, or change a version."),
     "remove": ("change:remove", "Take packages out of the dev shell."),
+    "chat": ("chat", "Change or question the dev shell in plain words."),
     "prompt": ("prompt", "Print the prompt that a model would be sent."),
     "models": ("models", "List, download and remove models."),
     "bench": ("bench", "Find out which model and prompt can set up a project."),

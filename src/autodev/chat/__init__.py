@@ -1,0 +1,1 @@
+"""`autodev chat`: changing and questioning the shell in plain words. `conversation.Conversation` is the way in."""

@@ -1,0 +1,73 @@
+"""The parser: a message of any length as clauses, each of which holds at most one request."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass
+
+from autodev.chat import things
+from autodev.chat.sentences import sentences
+from autodev.chat.things import FIRST, THING, Thing
+
+_VERB = (
+    r"add|install|include|remove|drop|delete|uninstall|ditch|get|give|put|take|throw|bring|use|switch|swap|replace|bump|"
+    r"upgrade|update|downgrade|pin|keep|leave|skip|make|set|move|tell|explain|show|list|let|remind|undo|revert|fix|same"
+)
+_OPENER = (
+    rf"(?:(?:also|then|now|just|please|maybe|actually) )*(?:(?:{_VERB})\b|(?:i|we|you|they|he|she|nobody|no one|there|it's|"
+    r"that's|let's|don't|dont|do|does|is|are|can|could|would|should|why|what|what's|how|which|where|when|while|no|not|"
+    rf"never|please)\b|{THING} (?:is|isn't|are|can|should|has|needs|must|stays|would|will|was)\b|"
+    r"(?:the|our|my) (?:\w+ ){1,3}(?:is|are|needs?|uses?|runs?|will|requires?)\b)"
+)
+# "X and Y are missing" is one clause, so a thing before the "and" does not end one unless a verb went before it.
+_BREAK = re.compile(
+    rf"\s*(?:;|\s-+\s|\.{{3}}|\((?={_OPENER})|,? (?=(?:because|since|so that|although|though|whereas|unless)\b)|"
+    rf",? but |(?:[,:] (?:and |so |then |or |plus )?| (?:and|so|then|plus|as) )(?={_OPENER}))\s*"
+)
+_ONLY_A_LIST = re.compile(rf"(?:\W|{THING}|\b(?:and|both|also|the)\b)*{THING}")
+
+
+@dataclass(frozen=True)
+class Clause:
+    shape: str  # in lower case, with a mark for each thing
+    marks: Sequence[Thing]  # those of the whole sentence
+    sentence: int
+    whole: str  # the sentence's shape
+    last: bool = True  # it ends the sentence
+    heading: str = ""
+    item: bool = False
+    quoted: bool = False
+
+    def thing(self, mark: str) -> Thing:
+        return self.marks[ord(mark) - FIRST]
+
+    @property
+    def things(self) -> list[Thing]:
+        return [self.thing(mark) for mark in re.findall(THING, self.shape)]
+
+    @property
+    def text(self) -> str:
+        return re.sub(THING, lambda mark: self.thing(mark[0]).text, self.shape)
+
+
+def parse(message: str, known: Collection[str] = ()) -> list[Clause]:
+    clauses = []
+    for number, sentence in enumerate(sentences(message)):
+        whole, marks = things.find(sentence.text, known, sentence.item)
+        parts = _split(whole)
+        for place, shape in enumerate(parts):
+            listed = (sentence.heading.lower(), sentence.item and place == 0, sentence.quoted)
+            clauses.append(Clause(shape, marks, number, whole, place == len(parts) - 1, *listed))
+    return clauses
+
+
+def _split(shape: str) -> list[str]:
+    parts, at = [], 0
+    for gap in _BREAK.finditer(shape):
+        part, rest = shape[at : gap.start()], shape[gap.end() :]
+        subjects = _ONLY_A_LIST.fullmatch(part) and re.match(THING, rest)
+        if not subjects and not re.fullmatch(r"(?:please|pls|thanks)\W*", rest):
+            parts.append(part)
+            at = gap.end()
+    return [part.strip() for part in (*parts, shape[at:]) if part.strip()]

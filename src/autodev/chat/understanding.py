@@ -1,0 +1,317 @@
+"""From classified clauses to what is to be done: changes, questions, and what must be asked first."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
+
+from autodev.chat import answers, summarizer, vocabulary
+from autodev.chat.advisor import Advisor
+from autodev.chat.answers import Question
+from autodev.chat.classifier import Kind, Request, classify
+from autodev.chat.cues import Act, Cue
+from autodev.chat.facts import Facts
+from autodev.chat.history import Clarification, Turn
+from autodev.chat.parser import Clause, parse
+from autodev.chat.references import Context, Referents
+from autodev.chat.things import LATEST, Pointer, Thing
+from autodev.chat.vocabulary import key
+from autodev.resolve import names
+from autodev.resolve.catalog import catalog
+from autodev.resolve.resolver import ASKED
+from autodev.versions import parse_version
+
+SHORT = 3  # sentences; a longer message is an email or a brief, whose "it" is not about an earlier turn
+_SETTING = re.compile(r"\b(?:set|export|add|define|unset|remove)\b.*(?:\b(?:variable|env var|hook|alias)|\w=\S)")
+
+
+@dataclass
+class Change:
+    """Made whole or not at all."""
+
+    add: list[str] = field(default_factory=list)
+    remove: list[str] = field(default_factory=list)
+    sure: bool = True
+
+
+@dataclass
+class Understanding:
+    changes: list[Change] = field(default_factory=list)
+    questions: list[Question] = field(default_factory=list)
+    clarifications: list[Clarification] = field(default_factory=list)
+    remarks: list[str] = field(default_factory=list)
+    special: Kind | None = None  # UNDO or FIX
+    subjects: list[str] = field(default_factory=list)
+    act: str = ""
+
+
+def understand(message: str, facts: Facts, turns: Sequence[Turn], advisor: Advisor) -> Understanding:
+    known = {word.lower() for word in (*facts.attrs, *(each for turn in turns for each in turn.subjects))}
+    requests = classify(parse(message, known))
+    reader = _Reader(facts, turns, advisor, long=len({each.clause.sentence for each in requests}) > SHORT)
+    for request in requests:
+        reader.read(request)
+    return reader.result()
+
+
+class _Reader:
+    def __init__(self, facts: Facts, turns: Sequence[Turn], advisor: Advisor, long: bool) -> None:
+        self.facts, self.turns, self.advisor, self.long = facts, turns, advisor, long
+        self.context = Context(facts, [] if long else turns)
+        self.found = Understanding(act="" if long else next((turn.act for turn in reversed(turns) if turn.act), ""))
+        self._acted = False
+        self._passed: list[str] = []  # named, and not acted on
+        self._settled: set[str] = set()  # the keys that a plain request has spoken for
+        self._last_named = 0  # the sentence that last named something
+
+    def result(self) -> Understanding:
+        found = self.found
+        found.changes = [each for each in found.changes if each.add or each.remove]
+        if passed := [each for each in dict.fromkeys(self._passed) if key(each) not in map(key, found.subjects)]:
+            found.remarks.append(f"I saw no request about {', '.join(passed)}, so I left that as it is.")
+        found.subjects = list(dict.fromkeys(found.subjects or passed))
+        found.act = found.act if self._acted else ""
+        return found
+
+    def read(self, request: Request) -> None:
+        clause, before = request.clause, len(self.found.subjects)
+        if clause.sentence > self._last_named + 1:
+            self.context.said.clear()
+        if request.kind is Kind.UNDO and self.found.changes:
+            self.found.changes.pop()
+        elif request.kind in (Kind.UNDO, Kind.FIX):
+            if not self.long or request.kind is Kind.FIX:
+                self.found.special = request.kind
+        elif request.kind is Kind.QUESTION:
+            self._question(clause)
+        elif _SETTING.search(clause.shape) and not clause.quoted and not re.search(r"(?<!\w)=|>=", clause.text):
+            self.found.remarks.append(f'I change only packages, so "{clause.text}" is for you to edit in the flake.')
+        elif request.kind is not Kind.REMARK:
+            self._change(request)
+        named = [thing.name for thing in clause.things if thing.name]
+        self._passed += [] if clause.quoted else [name for name in named if name in vocabulary.familiar()]
+        if group := self.found.subjects[before:] or named:
+            self.context.said.append(group)
+            self._last_named = clause.sentence
+
+    def _summary(self, words: Sequence[str], refers_back: bool) -> list[str]:
+        return summarizer.summary(self.turns, words, refers_back and not self.long)
+
+    def _question(self, clause: Clause) -> None:
+        things = [each for each in clause.things if each.pointer is Pointer.NAME or each.kind] or clause.things
+        general = answers.topic_of(clause.shape, named=False)
+        vague = all(each.pointer in (Pointer.IT, Pointer.ADDED, Pointer.REMOVED) for each in things)
+        words: list[str] = []
+        if not (vague and general not in ("", "list")):
+            for thing in things:
+                meant = self.context.resolve(thing, adding=False).names
+                if thing.kind and not meant:
+                    self.found.remarks.append(f"The shell has none of {', '.join(thing.kind)}.")
+                    return
+                words += [f"{name}@{thing.version}" if thing.version[:1].isdigit() else name for name in meant]
+        latest = self.context.groups[:1]
+        if not things and not general and latest and len(clause.shape.split()) <= 4:
+            words = latest[0] if answers.topic_of(clause.shape, named=True) != "about" else []
+        topic = answers.topic_of(clause.shape, named=bool(words))
+        if not words and not topic and re.search(r"\b(?:add|remov|chang)\w*", clause.text.lower()) and things:
+            topic = "history"
+        if not words and self.long and not re.search(r"\b(?:shell|flake|nix\w*|env\w*|packages?)\b", clause.shape):
+            return
+        self._ask(Question(topic or self.advisor.topic(clause.text), tuple(dict.fromkeys(words))))
+
+    def _ask(self, question: Question) -> None:
+        if question not in self.found.questions:
+            self.found.questions.append(question)
+        self._note(f"ask {question.topic}", question.words)
+
+    def _note(self, act: str, words: Sequence[str]) -> None:
+        self.found.act, self._acted = act, True
+        self.found.subjects += [word.partition("@")[0] for word in words]
+
+    def _change(self, request: Request) -> None:
+        swap, asked = Change(sure=request.kind is Kind.CHANGE), len(self.found.clarifications)
+        kept = [cue.thing.name for cue in request.cues if cue.act is Act.KEEP and cue.thing.name]
+        for cue in request.cues:
+            sure = request.kind is Kind.CHANGE
+            if cue.act is Act.MENTION and sure:
+                continue
+            if cue.act is Act.SAME:
+                cue, sure = self._repeated(cue, sure)
+            elif cue.act is Act.MENTION or (request.kind is Kind.UNDECIDED and cue.stated):
+                cue, sure = self._decided(request, cue)
+            if cue.act is not Act.MENTION:
+                change = swap if cue.swap else Change(sure=sure)
+                self._act(cue, change, request.clause, kept)
+                self.found.changes += [] if cue.swap else [change]
+        if (swap.add or swap.remove) and len(self.found.clarifications) > asked:
+            waiting = self.found.clarifications[-1]
+            waiting.add, waiting.remove = swap.add, swap.remove
+        else:
+            self.found.changes += [swap] if swap.add or swap.remove else []
+
+    def _repeated(self, cue: Cue, sure: bool) -> tuple[Cue, bool]:
+        act, _, topic = self.found.act.partition(" ")
+        if act == "ask":
+            self._ask(Question(topic, tuple(self.context.resolve(cue.thing, adding=False).names or [cue.thing.text])))
+            return replace(cue, act=Act.MENTION), sure
+        if act == LATEST and not cue.thing.version:
+            return Cue(Act.ADD, replace(cue.thing, version=LATEST)), sure
+        if cue.thing.version and act != "remove":
+            return replace(cue, act=Act.ADD), sure
+        acts = {"remove": Act.REMOVE, "version": Act.UPGRADE, "keep": Act.KEEP}
+        return replace(cue, act=acts.get(act, Act.ADD)), sure and bool(act)
+
+    def _decided(self, request: Request, cue: Cue) -> tuple[Cue, bool]:
+        """A package that is named with no request. Only a model's word makes that more than a doubtful change."""
+        meant = self.context.resolve(cue.thing, adding=True)
+        if meant.unclear or len(meant.names) != 1 or key(meant.names[0]) in self._settled:
+            return replace(cue, act=Act.MENTION), False
+        word = replace(cue.thing, name=meant.names[0]).word
+        there = bool(self.facts.held(word))
+        wish = None
+        if request.kind is Kind.UNDECIDED and not (cue.stated and self._holds(word)):
+            summary = self._summary([word], cue.thing.pointer is not Pointer.NAME)
+            wish = self.advisor.intent(request.clause.text, word, there, summary)
+        if wish == "explain" or (not wish and self._holds(word) and not self.long and not cue.stated):
+            self._ask(Question("about", (word,)))
+        if wish in ("install", "uninstall"):
+            # What the project needs is not taken out on a model's word alone.
+            needed = wish == "uninstall" and any(each.need.evidence.file for each in self.facts.choices(word))
+            return replace(cue, act=Act.ADD if wish == "install" else Act.REMOVE), not needed and not cue.thing.shaky
+        proposed = not self._holds(word) and (not wish or cue.stated)
+        return replace(cue, act=Act.ADD if proposed else Act.MENTION), False
+
+    def _holds(self, word: str) -> bool:
+        wanted = names.request(word, ASKED).version
+        return any(not wanted or wanted.allows(each.version) for each in self.facts.held(word))
+
+    def _act(self, cue: Cue, change: Change, clause: Clause, kept: Sequence[str]) -> None:
+        thing, act = cue.thing, cue.act
+        adding = act in (Act.ADD, Act.SWITCH)
+        meant = self.context.resolve(thing, adding)
+        if not meant.names and not thing.kind and thing.pointer in (Pointer.A_KIND, Pointer.THE_KIND):
+            meant, change.sure = self._described(thing, adding), False
+        if meant.unclear or not meant.names:
+            if act is not Act.KEEP and not (self.long and not thing.kind):
+                self._clarify(thing, meant.names, act)
+            return
+        for name in meant.names:
+            if act is not Act.KEEP and key(name) in map(key, kept) and not thing.version:
+                continue
+            word = self._versioned(name, thing, act)
+            if word is None or (not change.sure and key(name) in self._settled):
+                continue
+            self._overrule(word, act, change)
+            if act is Act.KEEP:
+                self._note("keep", [name])
+                state = "stays in" if self._holds(word) else "stays out of"
+                self.found.remarks.append(f"{word.replace('@', ' ')} {state} the shell.")
+            elif act is Act.REMOVE:
+                self._remove(word, change)
+            elif act is Act.RESTORE:
+                self._restore(name, change)
+            else:
+                self._add(
+                    word,
+                    change,
+                    replacing=act is Act.SWITCH,
+                    instead="instead" in clause.shape or "meant" in clause.shape,
+                )
+                self._note(LATEST if thing.version == LATEST else "version" if "@" in word else "add", [name])
+
+    def _described(self, thing: Thing, adding: bool) -> Referents:
+        if not adding or thing.pointer is Pointer.THE_KIND:
+            chosen = self.advisor.referent(thing.text, self.facts.attrs, self._summary([], refers_back=True))
+            return Referents([chosen] if chosen else [])
+        named = self.advisor.program(thing.text) or ""
+        meant = list(vocabulary.meanings(named)) if names.ATTRIBUTE.fullmatch(named) else []
+        return Referents(meant, unclear=len(meant) > 1)
+
+    def _clarify(self, thing: Thing, options: Sequence[str], act: Act) -> None:
+        if thing.kind and not options and act is Act.REMOVE:
+            self.found.remarks.append(f"The shell has none of {', '.join(thing.kind)}.")
+            return
+        words = [replace(thing, name=name).word for name in options]
+        question = f'Which package do you mean by "{thing.text}"?'
+        self.found.clarifications.append(Clarification(question, words, "remove" if act is Act.REMOVE else "add"))
+
+    def _versioned(self, name: str, thing: Thing, act: Act) -> str | None:
+        """The word for `autodev add`, or None where the user must first say which version."""
+        if thing.version != LATEST and act not in (Act.UPGRADE, Act.DOWNGRADE):
+            bare = key(name) if thing.version and thing.pointer is not Pointer.NAME else name
+            return replace(thing, name=bare).word
+        lines, held = vocabulary.release_lines(name), self.facts.held(name)
+        if thing.version == LATEST:
+            return f"{key(name)}@{lines[-1]}" if len(lines) > 1 else name
+        if not held:
+            return name
+        now, up = parse_version(held[0].version), act is Act.UPGRADE
+        lines = [each for each in lines if (line := parse_version(each)) != now[: len(line)] and (line > now) == up]
+        if len(lines) == 1:
+            return f"{key(name)}@{lines[0]}"
+        self._note("version", [name])
+        if lines:
+            question = f"The shell has {held[0].attr} {held[0].version}. Which version do you want?"
+            self.found.clarifications.append(Clarification(question, [f"{key(name)}@{each}" for each in lines]))
+        else:
+            cure = " `nix flake update` brings the latest fixes." * up
+            self.found.remarks.append(f"I know of no {'newer' if up else 'older'} line of {held[0].attr}.{cure}")
+        return None
+
+    def _overrule(self, word: str, act: Act, change: Change) -> None:
+        """A later word on a package replaces an earlier one, but refusing one version leaves another standing."""
+        if change.sure:
+            self._settled.add(key(word))
+        version = word.partition("@")[2] if act in (Act.REMOVE, Act.KEEP) else ""
+        for earlier in self.found.changes:
+            gone = [each for each in earlier.add if key(each) == key(word) and version in ("", each.partition("@")[2])]
+            earlier.add = [each for each in earlier.add if each not in gone]
+            earlier.remove = [each for each in earlier.remove if key(each) != key(word)]
+
+    def _add(self, word: str, change: Change, replacing: bool, instead: bool) -> None:
+        change.add.append(word)
+        change.remove = [each for each in change.remove if key(each) != key(word)]
+        if not replacing or self.facts.held(word):
+            return
+        talked = self.context.groups[0] if self.context.groups else []
+        old = [each for each in talked if vocabulary.are_alike(each, word) or (instead and len(talked) == 1)]
+        fresh = [each for group in (*self.context.added()[:1], *(c.add for c in self.found.changes)) for each in group]
+        old = [each for each in old if key(each) in map(key, fresh) or vocabulary.are_alike(each, word)]
+        old = old or [each for each in vocabulary.rivals(word) if self.facts.held(each)]
+        if len(old) == 1 and key(old[0]) != key(word):
+            self._overrule(old[0], Act.REMOVE, change)
+            change.remove += [old[0]] if self.facts.held(old[0]) else []
+
+    def _remove(self, word: str, change: Change) -> None:
+        self._note("remove", [word])
+        wanted = [each for earlier in (*self.found.changes, change) for each in earlier.add]
+        if key(word) in map(key, wanted):
+            return
+        unknown = not vocabulary.meanings(word.partition("@")[0]) and not self.long
+        if (
+            self._holds(word)
+            or unknown
+            or any(each.need.required for each in self.facts.choices(word) if "@" not in word)
+        ):
+            change.remove.append(word)
+        else:
+            self.found.remarks.append(f"{word.replace('@', ' ')} is not in the shell, and stays out.")
+
+    def _restore(self, name: str, change: Change) -> None:
+        self._note("", [name])
+        for turn in Context(self.facts, self.turns).changes:
+            came, went = ([each for each in attrs if key(each) == key(name)] for attrs in (turn.added, turn.removed))
+            if came or went:
+                change.add += [_as_it_was(each) if came else each for each in went]
+                change.remove += [] if went else came
+                return
+        self.found.remarks.append(f"This conversation has not changed {name}.")
+
+
+def _as_it_was(attr: str) -> str:
+    """An attribute such as `nodejs` names no version, so asking for it would leave the present one standing."""
+    version = f"{info.version}." if (info := catalog().info(attr)) else ""
+    return next(
+        (f"{key(attr)}@{line}" for line in vocabulary.release_lines(attr) if version.startswith(f"{line}.")), attr
+    )
