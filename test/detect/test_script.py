@@ -2,7 +2,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from autodev.detect.script import join, read
+from autodev.detect.scripts.shell import join, read
 
 
 def certain(text, **options):

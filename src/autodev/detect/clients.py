@@ -4,7 +4,8 @@ import re
 from weakref import WeakKeyDictionary
 
 from autodev.detect.base import table
-from autodev.detect.scope import is_aside
+from autodev.detect.scope import TESTS, is_aside
+from autodev.needs import Evidence
 from autodev.project.view import File, Project
 
 MAX_FILES = 120
@@ -12,6 +13,19 @@ MAX_BYTES = 100_000
 SQL = {"postgresql", "mysql"}
 COMMENT = re.compile(r"^[ \t]*(?:#|//|/?\*|;|<!--).*", re.MULTILINE)
 ELSEWHERE = re.compile(r"prod|staging|docker|deploy|helm|k8s", re.IGNORECASE)
+LOCAL_SERVERS = {
+    "postgresql": r"postgres(?:ql)?://[^\s\"']{0,80}(?:localhost|127\.0\.0\.1)|[Hh]ost=localhost[^\n]{0,80}(?:5432|dbname|Database=)",
+    "mysql": r"mysql://[^\s\"']{0,80}(?:localhost|127\.0\.0\.1)|localhost[^\n]{0,20}3306",
+    "redis": r"(?:localhost|127\.0\.0\.1)[^\n]{0,20}6379|redis://(?:localhost|127\.0\.0\.1)",
+    "mongodb": r"mongodb://[^\s\"']{0,80}(?:localhost|127\.0\.0\.1)",
+    "rabbitmq": r"amqp://[^\s\"']{0,80}(?:localhost|127\.0\.0\.1)",
+    "memcached": r"(?:localhost|127\.0\.0\.1)[^\n]{0,20}11211",
+    "ollama": r"(?:localhost|127\.0\.0\.1):11434",
+}
+DEVELOPMENT = re.compile(
+    r"(?:^|/)(?:[\w.]+\.Tests?/|(?:config/)?(?:dev|test)\.\w+$|appsettings\.(?:Dev|Test)\w*\.json$)"
+)
+MAX_TESTS = 300
 
 _answers: WeakKeyDictionary[Project, dict[str, str]] = WeakKeyDictionary()
 
@@ -58,3 +72,15 @@ def _search(project: Project) -> dict[str, str]:
 def _place(file: File, match: re.Match[str]) -> str:
     line = match.string.count("\n", 0, match.start()) + 1
     return f"{file.path}:{line}"
+
+
+def expected_server(project: Project, service: str) -> Evidence | None:
+    """Where tests or development settings name a server on this machine."""
+    if place := local_server(project, service):
+        path, _, line = place.rpartition(":")
+        return Evidence(path, int(line), f"expects a local {service} server")
+    paths = [path for path in project.paths if (TESTS.search(path) or DEVELOPMENT.search(path)) and not is_aside(path)]
+    for file in map(project.file, paths[:MAX_TESTS] if service in LOCAL_SERVERS else ()):
+        if file.size < 200_000 and (match := re.search(LOCAL_SERVERS[service], file.text)):
+            return file.cite(f"expects a local {service} server", match)
+    return None

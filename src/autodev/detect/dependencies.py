@@ -1,76 +1,13 @@
-"""What the detectors of languages with a package manager share: from a dependency to what it needs."""
+"""From a dependency to what it needs of the system."""
 
 import re
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import replace
 
 from autodev.detect.base import table
-from autodev.detect.clients import local_server
-from autodev.detect.scope import is_aside
-from autodev.needs import Evidence, Naming, Need, Platform, Supplied, Weight, from_specs
-from autodev.project.view import File, Project
-from autodev.versions import Constraint
-
-# Folders that hold a project's chores and add-ons. The project builds without them.
-SIDE = re.compile(
-    r"""(?:^|/)(?:
-        scripts?|tools?|tooling|hack|ci|utils?|misc|extras?|bindings?|deploy(?:ments?)?|infra|docker|release
-      | experiment(?:s|al)|archived?|deprecated|legacy|old|android|ios|(?:[\w.]+[-_])?vscode(?:[-_]\w+)?
-      | (?:sample|example|demo)s?[-_][\w-]+
-    )/""",
-    re.VERBOSE | re.IGNORECASE,
-)
-SOURCE_SUFFIXES = (
-    "c cc cpp cxx clj cljs cr cs dart erl ex fs gleam go groovy hs java jl js jsx kt lua mjs ml nim php pl py R rb rs "
-    "scala sh sv swift tex ts tsx v vhd vue zig"
-)
-
-
-def is_side(file: File) -> bool:
-    return SIDE.search(file.path) is not None
-
-
-def sources(project: Project, suffixes: str, below: str = "") -> list[str]:
-    """The project's own source files with these space-separated suffixes."""
-    paths = project.find(*(f"*.{suffix}" for suffix in suffixes.split()))
-    prefix = f"{below}/" if below else ""
-    return [path for path in paths if path.startswith(prefix) and not is_aside(path[len(prefix) :])]
-
-
-def mainly(project: Project, suffixes: str) -> bool:
-    """Whether at least a third of the project's source files have these suffixes."""
-    count = len(sources(project, suffixes))
-    return count > 0 and count * 3 >= len(sources(project, SOURCE_SUFFIXES))
-
-
-def upwards(file: File, *names: str) -> Iterator[File]:
-    """The files of these names in a file's folder and each folder above it, nearest first."""
-    parts = file.folder.split("/") if file.folder else []
-    for depth in range(len(parts), -1, -1):
-        yield from filter(None, (file.project.file("/".join([*parts[:depth], name])) for name in names))
-
-
-def pin_weight(file: File) -> Weight:
-    """The pin file at the top speaks for the whole project, and a nested one for its part."""
-    return Weight.MANIFEST if file.folder else Weight.PIN_FILE
-
-
-def first_line(file: File) -> str:
-    return next((line for raw in file.text.splitlines() if (line := raw.partition("#")[0].strip())), "")
-
-
-def constraint(file: File, what: str, text: str, *grammars: Callable[[str], Constraint | None]) -> Constraint | None:
-    """`text` read by the first grammar that takes it. What none can read gives a warning."""
-    text = text.strip()
-    if text in ("", "*", "x", "latest"):
-        return None
-    readable = text.isascii() and len(text) < 200
-    found = next(filter(None, (grammar(text) for grammar in grammars)), None) if readable else None
-    if not found:
-        file.warn(
-            f"gives the {what} version as {text[:60]!r}, which is not understood. It is ignored", file.line_of(text)
-        )
-    return found
+from autodev.detect.clients import expected_server, local_server
+from autodev.needs import Evidence, Naming, Need, Platform, Supplied, from_specs
+from autodev.project.view import File
 
 
 def implied(
@@ -112,3 +49,24 @@ def reachable(graph: dict[str, list[str]], start: Iterable[str]) -> dict[str, st
                 found[dependency] = found[name]
                 queue.append(dependency)
     return found
+
+
+def from_table(file: File, ecosystem: str, names: Iterable[str], *, required: bool = True) -> Iterator[Need]:
+    """What these dependencies need, by the `packages` table of detect/data/<ecosystem>.toml."""
+    known = table(ecosystem)["packages"]
+    for name in dict.fromkeys(names):
+        if name in known:
+            for need in from_specs(known[name], file.cite(f"depends on {name}", name), required=required):
+                if need.naming is not Naming.SERVICE:
+                    yield need
+                elif required and (evidence := expected_server(file.project, need.name)):
+                    yield replace(need, evidence=evidence)
+                else:
+                    yield replace(need, required=False)
+
+
+def linked(name: str, evidence: Evidence, *, required: bool = True) -> list[Need]:
+    """A library as the linker names it, unless the C library or another operating system has it."""
+    if not re.fullmatch(r"\w[\w.+-]*", name) or name.lower() in table("c")["system"]["libraries"].split():
+        return []
+    return from_specs(table("c")["link"].get(name, f"lib:{name}"), evidence, required=required)

@@ -1,6 +1,7 @@
 """Which of a project's files speak for the project itself."""
 
 import re
+from collections.abc import Iterator
 
 from autodev.project.view import File, Project
 
@@ -15,6 +16,17 @@ ASIDE = re.compile(
     re.VERBOSE | re.IGNORECASE,
 )
 TESTS = re.compile(r"(?:^|/)(?:tests?|specs?|testing|testsuite|e2e|t)/", re.IGNORECASE)
+# Folders that hold a project's chores and add-ons. The project builds without them.
+SIDE = re.compile(
+    r"""(?:^|/)(?:
+        scripts?|tools?|tooling|hack|ci|utils?|misc|extras?|bindings?|deploy(?:ments?)?|infra|docker|release
+      | papers?|experiment(?:s|al)|archived?|deprecated|legacy|old|android|ios|(?:[\w.]+[-_])?vscode(?:[-_]\w+)?
+      | (?:sample|example|demo)s?[-_][\w-]+
+    )/""",
+    re.VERBOSE | re.IGNORECASE,
+)
+SOURCES = """adb c cc clj cljs cpp cr cs cxx d dart el elm erl ex exs f90 fs gleam go groovy hs java jl js jsx kt lisp
+    lua mjs ml nim php pl pm py R r rb rs scala sh sv svelte swift tex tf ts tsx typ v vala vb vhd vhdl vue zig"""
 
 
 def is_aside(path: str) -> bool:
@@ -28,3 +40,27 @@ def own(project: Project, *names: str, tests: bool = False) -> list[File]:
     """
     paths = (path for path in project.find(*names) if not is_aside(path) and (tests or not TESTS.search(path)))
     return [project.file(path) for path in paths]
+
+
+def is_side(file: File) -> bool:
+    return SIDE.search(file.path) is not None
+
+
+def source_paths(project: Project, suffixes: str, below: str = "") -> list[str]:
+    """The project's own source files with these space-separated suffixes."""
+    paths = project.find(*(f"*.{suffix}" for suffix in suffixes.split()))
+    prefix = f"{below}/" if below else ""
+    return [path for path in paths if path.startswith(prefix) and not is_aside(path[len(prefix) :])]
+
+
+def mainly(project: Project, suffixes: str) -> bool:
+    """Whether at least a third of the project's source files have these suffixes."""
+    count = len(source_paths(project, suffixes))
+    return count > 0 and count * 3 >= len(source_paths(project, SOURCES))
+
+
+def upwards(file: File, *names: str) -> Iterator[File]:
+    """The files of these names in a file's folder and each folder above it, nearest first."""
+    parts = file.folder.split("/") if file.folder else []
+    for depth in range(len(parts), -1, -1):
+        yield from filter(None, (file.project.file("/".join([*parts[:depth], name])) for name in names))

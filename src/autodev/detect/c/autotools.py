@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING
 from autodev.detect.base import table, tool
 from autodev.detect.c.m4 import Expansion, Probe
 from autodev.detect.c.trial import CLEAN, MAX_VALUE, Blame, Trial, checked_header, modules, program, survey
-from autodev.detect.manifests import linked
+from autodev.detect.dependencies import linked
 from autodev.needs import Need, from_specs
 from autodev.project.view import File
 from autodev.versions import Constraint

@@ -9,7 +9,7 @@ from autodev.detect.base import table, tool
 from autodev.detect.c.cmake_language import Interpreter
 from autodev.detect.c.cmake_syntax import Command, parse
 from autodev.detect.c.trial import CLEAN, NAME, Blame, Trial, checked_header, modules, program, survey
-from autodev.detect.manifests import linked
+from autodev.detect.dependencies import linked
 from autodev.needs import Evidence, Naming, Need, from_specs
 from autodev.project.data import Data
 from autodev.project.view import File

@@ -6,7 +6,8 @@ from fnmatch import fnmatchcase
 
 from autodev.detect.base import table
 from autodev.detect.c.trial import CLEAN, MAX_VALUE, Blame, Trial, modules, survey
-from autodev.detect.manifests import bracketed, linked
+from autodev.detect.dependencies import linked
+from autodev.detect.text import bracketed
 from autodev.needs import Need, from_specs
 from autodev.project.view import File
 

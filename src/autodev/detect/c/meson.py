@@ -9,7 +9,8 @@ from autodev.detect import ranges
 from autodev.detect.base import table, tool
 from autodev.detect.c.meson_language import Feature, Interpreter, flat, strings
 from autodev.detect.c.trial import CLEAN, NAME, Blame, Trial, checked_header, modules, program, survey
-from autodev.detect.manifests import bound, linked
+from autodev.detect.dependencies import linked
+from autodev.detect.pins import constraint
 from autodev.needs import Evidence, Naming, Need, from_specs
 from autodev.project.view import File
 
@@ -27,7 +28,7 @@ class Thing:
 
 def read(file: File) -> Iterator[Need]:
     match = re.search(r"meson_version\s*:\s*'([^'\n]*)'", file.text)
-    version = bound(file, match[1], ranges.comparisons) if match else None
+    version = constraint(file, "Meson", match[1], ranges.comparisons) if match else None
     yield tool("meson", file.cite("is a Meson project", match or 1), version)
     yield tool("ninja", file.cite("is a Meson project, which builds with Ninja"))
     yield from survey(lambda trial: Build(file, trial).follow())

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from autodev.detect.base import table
 from autodev.detect.c.make import lines
 from autodev.detect.c.trial import Trial, modules, survey
-from autodev.detect.manifests import linked
+from autodev.detect.dependencies import linked
 from autodev.detect.scope import own
 from autodev.needs import Need, from_specs
 from autodev.project.view import File

@@ -6,8 +6,11 @@ from dataclasses import replace
 
 from autodev.detect import ranges
 from autodev.detect.base import Ecosystem, table, tool
-from autodev.detect.manifests import bound, each, implied, pin_file, without_comments
+from autodev.detect.dependencies import from_table
+from autodev.detect.manifests import each
+from autodev.detect.pins import constraint, pin_file
 from autodev.detect.scope import own
+from autodev.detect.text import without_comments
 from autodev.needs import Naming, Need, Weight, from_specs
 from autodev.project.view import File, Project
 from autodev.versions import Constraint
@@ -44,18 +47,18 @@ def _mix(file: File) -> Iterator[Need]:
     wanted = re.search(r'\belixir:\s*(?:"([^"\n]*)"|@(\w+))', text)
     if wanted and wanted[2]:
         wanted = re.search(rf'@{wanted[2]}\s+"([^"\n]*)"', text)
-    version = bound(file, wanted[1], ranges.comparisons) if wanted and "#{" not in wanted[1] else None
+    version = constraint(file, "toolchain", wanted[1], ranges.comparisons) if wanted and "#{" not in wanted[1] else None
     yield tool("elixir", file.cite("is a Mix project", wanted or 1), version)
     yield tool("erl", file.cite("is a Mix project, which runs on Erlang"))
     direct = {
         match[1]: not re.search(r"optional:\s*true", match[2])
         for match in re.finditer(r"\{:(\w+),([^{}]{0,300})", text)
     }
-    for need in implied(file, "beam", direct):
+    for need in from_table(file, "beam", direct):
         yield _repository(file, need, direct) or need
     lock = file.beside("mix.lock")
     locked = re.findall(r'^ *"(\w+)": \{', lock.text, re.MULTILINE)
-    yield from (need for need in implied(lock, "beam", locked) if need.naming is not Naming.SERVICE)
+    yield from (need for need in from_table(lock, "beam", locked) if need.naming is not Naming.SERVICE)
     if "[:rebar3]" in lock.text:
         yield tool(
             "rebar3", lock.cite("has a dependency built by rebar3, which Mix fetches", "[:rebar3]"), required=False
@@ -85,12 +88,16 @@ def _rebar(file: File) -> Iterator[Need]:
     if file.name == "erlang.mk":
         yield tool("git", file.cite("fetches dependencies with git"), required=False)
     names = re.findall(r"[\[{,]\s*([a-z]\w*)\s*(?=[,\]])", text)
-    yield from implied(file, "beam", (name for name in names if name in table("beam")["packages"]))
+    yield from from_table(file, "beam", (name for name in names if name in table("beam")["packages"]))
 
 
 def _gleam(file: File) -> Iterator[Need]:
     data = file.toml()
-    yield tool("gleam", file.cite("is a Gleam project", "gleam ="), bound(file, data["gleam"].text, ranges.comparisons))
+    yield tool(
+        "gleam",
+        file.cite("is a Gleam project", "gleam ="),
+        constraint(file, "toolchain", data["gleam"].text, ranges.comparisons),
+    )
     runtime = data["javascript"]["runtime"].text
     runtime = runtime if runtime in ("deno", "bun") else "node"
     if data["target"].text == "javascript":
@@ -100,7 +107,7 @@ def _gleam(file: File) -> Iterator[Need]:
         if "javascript" in data:
             yield tool(runtime, file.cite("also sets up the JavaScript target", "javascript"))
     names = [name for key in ("dependencies", "dev-dependencies", "dev_dependencies") for name in data[key].entries]
-    yield from implied(file, "beam", names)
+    yield from from_table(file, "beam", names)
     lock = file.beside("manifest.toml")
     if data["target"].text != "javascript" or "lustre_dev_tools" in names:
         for package in lock.toml()["packages"]:

@@ -6,7 +6,9 @@ from collections.abc import Iterator
 from autodev.detect import ranges
 from autodev.detect.base import Ecosystem, tool
 from autodev.detect.c.trial import modules
-from autodev.detect.manifests import bound, each, implied, linked, lone, pin_file, sources
+from autodev.detect.dependencies import from_table, linked
+from autodev.detect.manifests import each, lone, sources
+from autodev.detect.pins import constraint, pin_file
 from autodev.detect.scope import own
 from autodev.needs import Need
 from autodev.project.view import File, Project
@@ -29,11 +31,15 @@ def _range(text: str) -> Constraint | None:
 
 def _shard(file: File) -> Iterator[Need]:
     data = file.yaml()
-    yield tool("crystal", file.cite("is a Crystal shard", "crystal:"), bound(file, data["crystal"].text, _range))
+    yield tool(
+        "crystal",
+        file.cite("is a Crystal shard", "crystal:"),
+        constraint(file, "Crystal", data["crystal"].text, _range),
+    )
     yield tool("shards", file.cite("is a Crystal shard"))
-    yield from implied(file, "crystal", [*data["dependencies"].entries, *data["development_dependencies"].entries])
+    yield from from_table(file, "crystal", [*data["dependencies"].entries, *data["development_dependencies"].entries])
     lock = file.beside("shard.lock")
-    yield from implied(lock, "crystal", lock.yaml()["shards"].entries)
+    yield from from_table(lock, "crystal", lock.yaml()["shards"].entries)
     for name in data["libraries"].entries:
         yield from linked(name.removeprefix("lib"), file.cite(f"lists the library {name}", name))
     for source in () if file.folder else sources(file.project, "cr", tests=False):

@@ -4,7 +4,9 @@ from collections.abc import Iterator
 
 from autodev.detect import ranges
 from autodev.detect.base import Ecosystem, tool
-from autodev.detect.manifests import bound, each, implied, lone
+from autodev.detect.dependencies import from_table
+from autodev.detect.manifests import each, lone
+from autodev.detect.pins import constraint
 from autodev.detect.scope import own
 from autodev.needs import Finding, Naming, Need, Supplied, Weight
 from autodev.project.view import File, Project
@@ -39,14 +41,14 @@ def _uses_flutter(file: File) -> bool:
 def _pubspec(file: File, flutter: File | None) -> Iterator[Need]:
     data = file.yaml()
     if flutter:
-        version = bound(file, data["environment"]["flutter"].text, ranges.npm)
+        version = constraint(file, "SDK", data["environment"]["flutter"].text, ranges.npm)
         yield tool("flutter", file.cite("is part of a Flutter project", "flutter:"), version)
     else:
         text = data["environment"]["sdk"].text
         # Dart 3 reads a null-safe package's upper bound of 3 as 4.
-        version = bound(file, text.replace("<3.0.0", "<4.0.0"), ranges.npm)
+        version = constraint(file, "SDK", text.replace("<3.0.0", "<4.0.0"), ranges.npm)
         yield tool("dart", file.cite("is a Dart package", "sdk:"), version)
     desktop = not flutter or bool(file.beside("linux/CMakeLists.txt"))
-    yield from implied(
+    yield from from_table(
         file, "dart", [*data["dependencies"].entries, *data["dev_dependencies"].entries], required=desktop
     )

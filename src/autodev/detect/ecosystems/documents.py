@@ -4,8 +4,10 @@ import re
 from collections.abc import Iterator
 
 from autodev.detect.base import Ecosystem, table, tool
-from autodev.detect.manifests import bound, optional, root_manifests, share, sources, without_comments
+from autodev.detect.manifests import optional, root_manifests, share, sources
+from autodev.detect.pins import constraint
 from autodev.detect.scope import own
+from autodev.detect.text import without_comments
 from autodev.needs import Need, from_specs
 from autodev.project.view import File, Project
 from autodev.versions import Constraint
@@ -28,7 +30,7 @@ def detect(project: Project) -> Iterator[Need]:
 def _typst(project: Project, files: list[File]) -> Iterator[Need]:
     yield tool("typst", files[0].cite("is a Typst document"))
     for file in own(project, "typst.toml")[:1]:
-        version = bound(file, file.toml()["package"]["compiler"].text, Constraint.floor)
+        version = constraint(file, "Typst", file.toml()["package"]["compiler"].text, Constraint.floor)
         yield tool("typst", file.cite("is a Typst package", "compiler"), version)
 
 

@@ -6,7 +6,9 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from autodev.detect.base import Ecosystem, tool
-from autodev.detect.manifests import bound, implied, weighed
+from autodev.detect.dependencies import from_table
+from autodev.detect.manifests import weighed
+from autodev.detect.pins import constraint
 from autodev.detect.scope import TESTS, own
 from autodev.needs import Finding, Naming, Need, Supplied, Weight, from_specs
 from autodev.project.view import File, Project
@@ -45,7 +47,7 @@ def detect(project: Project) -> Iterator[Finding]:
 
 def _sdk(file: File) -> Need | None:
     sdk = file.json()["sdk"]
-    exact = bound(file, sdk["version"].text, Constraint.pinned)
+    exact = constraint(file, ".NET", sdk["version"].text, Constraint.pinned)
     if exact is None:
         return None
     # nixpkgs has one feature band of each SDK, so anything stricter than the major version can only be a pin.
@@ -115,4 +117,4 @@ def _project(file: File, targets: list[Version], newest: Version, *, pinned: boo
         yield from from_specs("?cmd:clang ?pc:zlib", file.cite("publishes native code", "PublishAot"))
     if match := re.search(r'<Exec\s[^>]{0,300}?Command="(npm|pnpm|yarn|node)\b', file.text):
         yield from from_specs(f"cmd:node cmd:{match[1]}", file.cite(f"runs {match[1]} while building", match))
-    yield from implied(file, "dotnet", packages)
+    yield from from_table(file, "dotnet", packages)

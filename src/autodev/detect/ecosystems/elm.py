@@ -5,7 +5,8 @@ from collections.abc import Iterator
 
 from autodev.detect import ranges
 from autodev.detect.base import Ecosystem, tool
-from autodev.detect.manifests import bound, each
+from autodev.detect.manifests import each
+from autodev.detect.pins import constraint
 from autodev.detect.scope import own
 from autodev.needs import Need
 from autodev.project.view import File, Project
@@ -26,7 +27,9 @@ def _range(text: str) -> Constraint | None:
 
 def _manifest(file: File) -> Iterator[Need]:
     data = file.json()
-    yield tool("elm", file.cite("is an Elm project", "elm-version"), bound(file, data["elm-version"].text, _range))
+    yield tool(
+        "elm", file.cite("is an Elm project", "elm-version"), constraint(file, "Elm", data["elm-version"].text, _range)
+    )
     npm = (file.beside("package.json").json(), file.project.file("package.json").json())
     installed = {name for one in npm for key in ("dependencies", "devDependencies") for name in one[key].entries}
     has_tests = any(path.startswith(file.beside("tests").path) for path in file.project.find("*.elm"))

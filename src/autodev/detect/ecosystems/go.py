@@ -5,8 +5,9 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from autodev.detect.base import Ecosystem, table, tool
-from autodev.detect.dependencies import first_line, implied, is_side, mainly, model_server, pin_weight, sources
-from autodev.detect.scope import own
+from autodev.detect.dependencies import implied, model_server
+from autodev.detect.pins import first_line, pin_weight
+from autodev.detect.scope import is_side, mainly, own, source_paths
 from autodev.needs import Finding, Naming, Need, Platform, Weight, from_specs
 from autodev.project.view import File, Project
 from autodev.versions import Constraint
@@ -30,7 +31,7 @@ def detect(project: Project) -> Iterator[Finding]:
         found = [*_version(file), *_modules(file)]
         needs += found if file in main else [replace(need, required=False) for need in found]
     if not modules and mainly(project, "go"):
-        needs.append(tool("go", project.file(sources(project, "go")[0]).cite("is Go source")))
+        needs.append(tool("go", project.file(source_paths(project, "go")[0]).cite("is Go source")))
     if any(need.required for need in needs):
         needs += _sources(project)
     if any(need.name == "cgo" and need.required for need in needs):
@@ -110,7 +111,7 @@ def _cgo(file: File, head: str) -> Iterator[Need]:
 def _sources(project: Project) -> Iterator[Need]:
     generators: list[Need] = []
     generated = False
-    for file in map(project.file, sources(project, "go")[:MAX_SOURCES]):
+    for file in map(project.file, source_paths(project, "go")[:MAX_SOURCES]):
         head = file.read(HEAD_BYTES) or ""
         generated = generated or "DO NOT EDIT" in head
         if ("#cgo " in head or '\nimport "C"' in head) and not is_side(file):

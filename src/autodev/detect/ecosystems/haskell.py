@@ -7,7 +7,8 @@ from dataclasses import replace
 from autodev.detect import ranges
 from autodev.detect.base import Ecosystem, table, tool
 from autodev.detect.c.trial import modules
-from autodev.detect.manifests import each, implied, linked, lone, mentions, weighed
+from autodev.detect.dependencies import from_table, linked
+from autodev.detect.manifests import each, lone, mentions, weighed
 from autodev.detect.scope import own
 from autodev.needs import Naming, Need, Platform, Weight, from_specs
 from autodev.project.data import Data
@@ -96,7 +97,7 @@ def _needs(file: File, fields: list[Field]) -> Iterator[Need]:
             yield from (need for word in re.split(r"[\s,]+", value) for need in linked(word, evidence))
         elif name in ("build-depends", "dependencies"):
             packages = re.findall(r"(?:^|,)\s*([A-Za-z][\w-]*)", value)
-            yield from implied(file, "haskell", packages)
+            yield from from_table(file, "haskell", packages)
             if any(re.match(r"gi-[a-z]", package) for package in packages):
                 yield from from_specs("pc:gobject-introspection-1.0", evidence)
             if not set(packages).isdisjoint(table("haskell")["zlib"]["users"].split()):

@@ -6,19 +6,9 @@ from dataclasses import replace
 
 from autodev.detect import ranges
 from autodev.detect.base import Ecosystem, table, tool
-from autodev.detect.dependencies import (
-    constraint,
-    first_line,
-    implied,
-    is_side,
-    mainly,
-    model_server,
-    pin_weight,
-    sources,
-    supplied,
-    upwards,
-)
-from autodev.detect.scope import own
+from autodev.detect.dependencies import implied, model_server, supplied
+from autodev.detect.pins import constraint, first_line, pin_weight
+from autodev.detect.scope import is_side, mainly, own, source_paths, upwards
 from autodev.needs import Finding, Naming, Need, Weight
 from autodev.project.view import File, Project
 from autodev.versions import Constraint, parse_version
@@ -223,7 +213,7 @@ def _scripts(project: Project) -> Iterator[Need]:
         "bun": r"\bBun\.\w|from ['\"]bun[:'\"]",
         "node": r"['\"]node:\w|\brequire\(['\"](?:fs|path|http|os|child_process|assert)['\"]|\bprocess\.argv",
     }
-    files = [project.file(path) for path in sources(project, SUFFIXES)[:50]]
+    files = [project.file(path) for path in source_paths(project, SUFFIXES)[:50]]
     for name, pattern in runtimes.items():
         for file in files:
             if match := re.search(pattern, file.text):

@@ -5,7 +5,9 @@ from collections.abc import Iterator
 
 from autodev.detect import ranges
 from autodev.detect.base import Ecosystem, tool
-from autodev.detect.manifests import bound, each, implied, lone, pin_file
+from autodev.detect.dependencies import from_table
+from autodev.detect.manifests import each, lone
+from autodev.detect.pins import constraint, pin_file
 from autodev.detect.scope import own
 from autodev.needs import Need, Weight
 from autodev.project.view import File, Project
@@ -29,9 +31,13 @@ def compat(text: str) -> Constraint | None:
 
 def _project(file: File) -> Iterator[Need]:
     data = file.toml()
-    yield tool("julia", file.cite("is a Julia project", "julia ="), bound(file, data["compat"]["julia"].text, compat))
+    yield tool(
+        "julia",
+        file.cite("is a Julia project", "julia ="),
+        constraint(file, "Julia", data["compat"]["julia"].text, compat),
+    )
     lock = file.beside("Manifest.toml")
     if match := re.search(r'^julia_version = "(\d+\.\d+)', lock.text[:2000], re.MULTILINE):
         evidence = lock.cite(f"was resolved by Julia {match[1]}", match, Weight.HINT)
         yield tool("julia", evidence, Constraint.pinned(match[1]), required=False)
-    yield from implied(file, "julia", [*data["deps"].entries, *data["extras"].entries])
+    yield from from_table(file, "julia", [*data["deps"].entries, *data["extras"].entries])

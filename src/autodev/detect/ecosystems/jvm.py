@@ -5,9 +5,10 @@ from collections.abc import Callable, Iterator
 from dataclasses import replace
 
 from autodev.detect.base import Ecosystem, table, tool
-from autodev.detect.dependencies import first_line, implied, is_side, mainly, model_server, sources, upwards
+from autodev.detect.dependencies import implied, model_server
 from autodev.detect.ecosystems import jvm_builds as builds
-from autodev.detect.scope import own
+from autodev.detect.pins import first_line
+from autodev.detect.scope import is_side, mainly, own, source_paths, upwards
 from autodev.needs import Finding, Need, Weight
 from autodev.project.view import File, Project
 from autodev.versions import Constraint
@@ -164,7 +165,7 @@ def _clojure(file: File) -> Iterator[Need]:
 
 
 def _without_build_tool(project: Project) -> Iterator[Need]:
-    files = [project.file(path) for path in sources(project, SUFFIXES)[:100]]
+    files = [project.file(path) for path in source_paths(project, SUFFIXES)[:100]]
     yield tool("java", files[0].cite("is source for the JVM"))
     ant = project.file("build.xml")
     if "<project" in ant.text:

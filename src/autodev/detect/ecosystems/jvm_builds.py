@@ -6,8 +6,8 @@ from typing import TYPE_CHECKING
 
 from autodev.detect import ranges
 from autodev.detect.base import table, tool
-from autodev.detect.dependencies import constraint, upwards
-from autodev.detect.scope import own
+from autodev.detect.pins import constraint
+from autodev.detect.scope import own, upwards
 from autodev.needs import Need, Weight
 from autodev.project.view import File
 from autodev.versions import Constraint, Span, parse_version

@@ -6,8 +6,11 @@ from collections.abc import Iterator
 from autodev.detect import ranges
 from autodev.detect.base import Ecosystem, tool
 from autodev.detect.c.trial import header
-from autodev.detect.manifests import bracketed, each, implied, linked, lone, pin_file, sources, without_comments
+from autodev.detect.dependencies import from_table, linked
+from autodev.detect.manifests import each, lone, sources
+from autodev.detect.pins import pin_file
 from autodev.detect.scope import own
+from autodev.detect.text import bracketed, without_comments
 from autodev.needs import Naming, Need, Weight
 from autodev.project.view import File, Project
 from autodev.versions import Constraint
@@ -72,7 +75,7 @@ def _rockspec(file: File) -> Iterator[Need]:
     command = "luajit" if "luajit" in rocks else "lua"
     version = ranges.comparisons(rocks.get("lua", "").replace("~>", "==").replace("~=", "!="))
     yield tool(command, file.cite("is a rock", "dependencies"), version if command == "lua" else None)
-    yield from implied(file, "lua", rocks)
+    yield from from_table(file, "lua", rocks)
     for kind, name in re.findall(
         r"""\b(header|library)\s*=\s*["']([\w./+-]+)""", _table(text, "external_dependencies")
     ):

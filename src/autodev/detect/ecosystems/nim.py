@@ -5,8 +5,11 @@ from collections.abc import Iterator
 
 from autodev.detect import ranges
 from autodev.detect.base import Ecosystem, table, tool
-from autodev.detect.manifests import bound, each, implied, lone, pin_file, sources, without_comments
+from autodev.detect.dependencies import from_table
+from autodev.detect.manifests import each, lone, sources
+from autodev.detect.pins import constraint, pin_file
 from autodev.detect.scope import own
+from autodev.detect.text import without_comments
 from autodev.needs import Need, from_specs
 from autodev.project.view import File, Project
 
@@ -24,10 +27,12 @@ def _nimble(file: File) -> Iterator[Need]:
     lists = " ".join(re.findall(r'(?i)\brequires[\s:(]*((?:"[^"\n]*"[\s,]*)+)', text))
     entries = re.findall(r'(?:^|[",])\s*([A-Za-z][\w./:-]*)\s*([^",]*)', lists)
     packages = {name.rpartition("/")[2].removesuffix(".git").lower(): rule for name, rule in entries}
-    version = bound(file, packages.get("nim", "").replace("^=", "^").replace("~=", "~>"), ranges.comparisons)
+    version = constraint(
+        file, "Nim", packages.get("nim", "").replace("^=", "^").replace("~=", "~>"), ranges.comparisons
+    )
     yield tool("nim", file.cite("is a Nim package", "requires"), version)
     yield tool("nimble", file.cite("is a Nim package"))
-    yield from implied(file, "nim", packages)
+    yield from from_table(file, "nim", packages)
     for source in sources(file.project, "nim"):
         imports = " ".join(re.findall(r"(?m)^(?:import|from) .*", source.text[:5000]))
         for module in sorted(table("nim")["modules"].keys() & set(re.findall(r"\w+", imports))):

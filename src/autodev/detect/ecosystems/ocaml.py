@@ -5,8 +5,10 @@ from collections.abc import Iterator
 
 from autodev.detect import ranges
 from autodev.detect.base import Ecosystem, table, tool
-from autodev.detect.manifests import bracketed, each, implied, without_comments
+from autodev.detect.dependencies import from_table
+from autodev.detect.manifests import each
 from autodev.detect.scope import own
+from autodev.detect.text import bracketed, without_comments
 from autodev.needs import Finding, Naming, Need, Supplied
 from autodev.project.view import File, Project
 from autodev.versions import Constraint
@@ -58,7 +60,7 @@ def _manifest(file: File) -> Iterator[Need]:
         language = re.search(r"\(lang dune (\d[\d.]*)", file.text)
         version = Constraint.floor(language[1]) if language else _range(dependencies.get("dune", ""))
         yield tool("dune", file.cite("is built by dune", language or "dune"), version)
-    yield from implied(file, "ocaml", dependencies)
+    yield from from_table(file, "ocaml", dependencies)
     for name in dependencies:
         if name.startswith("conf-") and name not in table("ocaml")["packages"]:
             yield Need(Naming.PKG_CONFIG, name.removeprefix("conf-"), file.cite(f"depends on {name}", name))

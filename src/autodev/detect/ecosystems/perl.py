@@ -4,8 +4,11 @@ import re
 from collections.abc import Iterator
 
 from autodev.detect.base import Ecosystem, tool
-from autodev.detect.manifests import bracketed, each, implied, linked, lone, pin_file, without_comments
+from autodev.detect.dependencies import from_table, linked
+from autodev.detect.manifests import each, lone
+from autodev.detect.pins import pin_file
 from autodev.detect.scope import own
+from autodev.detect.text import bracketed, without_comments
 from autodev.needs import Need
 from autodev.project.view import File, Project
 from autodev.versions import Constraint
@@ -59,7 +62,7 @@ def _manifest(file: File) -> Iterator[Need]:
         yield tool("cpanm", file.cite("has dependencies on CPAN"))
     if file.name == "dist.ini":
         yield tool("dzil", file.cite("is built by Dist::Zilla"), required=not any(map(file.beside, MANIFESTS[1:3])))
-    yield from implied(file, "perl", names)
+    yield from from_table(file, "perl", names)
     for libraries in re.finditer(r"\bLIBS\W{0,40}=>([^\n]*)", text):
         for name in re.findall(r"-l(\w+)", libraries[1]):
             yield from linked(name, file.cite(f"links -l{name}", f"-l{name}"))

@@ -6,17 +6,9 @@ from dataclasses import replace
 
 from autodev.detect import ranges
 from autodev.detect.base import Ecosystem, table, tool
-from autodev.detect.dependencies import (
-    constraint,
-    first_line,
-    implied,
-    is_side,
-    mainly,
-    model_server,
-    sources,
-    supplied,
-)
-from autodev.detect.scope import own
+from autodev.detect.dependencies import implied, model_server, supplied
+from autodev.detect.pins import constraint, first_line
+from autodev.detect.scope import is_side, mainly, own, source_paths
 from autodev.needs import Evidence, Finding, Need, Weight
 from autodev.project.view import File, Project
 from autodev.versions import Constraint
@@ -35,7 +27,7 @@ def detect(project: Project) -> Iterator[Finding]:
             else:
                 yield replace(finding, required=False, version=None, options=())
     if not files and mainly(project, "php"):
-        yield tool("php", project.file(sources(project, "php")[0]).cite("is PHP source"))
+        yield tool("php", project.file(source_paths(project, "php")[0]).cite("is PHP source"))
     pin = project.file(".php-version")
     if version := constraint(pin, "PHP", first_line(pin), Constraint.pinned):
         yield tool("php", pin.cite(f"pins PHP {version.text}", 1, Weight.PIN_FILE), version)

@@ -8,22 +8,11 @@ from dataclasses import replace
 
 from autodev.detect import ranges
 from autodev.detect.base import Ecosystem, table, tool
-from autodev.detect.dependencies import (
-    constraint,
-    first_line,
-    implied,
-    is_side,
-    mainly,
-    model_server,
-    pin_weight,
-    reachable,
-    sources,
-    supplied,
-    upwards,
-)
+from autodev.detect.dependencies import implied, model_server, reachable, supplied
 from autodev.detect.ecosystems import python_manifests as manifests
 from autodev.detect.ecosystems.python_manifests import Requirement
-from autodev.detect.scope import own
+from autodev.detect.pins import constraint, first_line, pin_weight
+from autodev.detect.scope import is_side, mainly, own, source_paths, upwards
 from autodev.needs import Finding, Naming, Need, Weight
 from autodev.project.data import Data
 from autodev.project.formats import FormatError, parse_toml
@@ -90,14 +79,14 @@ def _builds_the_project(file: File, declared: list[Requirement]) -> bool:
     project = file.project
     if is_side(file):
         return not file.folder.count("/") and mainly(project, "py")
-    if mainly(project, "py pyx ipynb") or not sources(project, "c cpp go java js php rb rs ts"):
+    if mainly(project, "py pyx ipynb") or not source_paths(project, "c cpp go java js php rb rs ts"):
         return True
     chores = re.compile(table("python")["chores"])
     if declared and all(chores.match(item.name) for item in declared):
         return False
     compiled = any(item.build and item.name in table("python")["backends"] for item in declared)
     runnable = any(item.required for item in declared) and file.name.endswith(".txt")
-    return compiled or runnable or bool(sources(project, "py pyx ipynb", file.folder))
+    return compiled or runnable or bool(source_paths(project, "py pyx ipynb", file.folder))
 
 
 def _version(file: File, text: str, why: str = "requires Python") -> Iterator[Need]:
@@ -198,7 +187,7 @@ def _pins(project: Project) -> Iterator[Need]:
 
 def _scripts(project: Project) -> Iterator[Finding]:
     """With no manifest, the imports say which packages to put beside the interpreter."""
-    paths = sources(project, "py ipynb")
+    paths = source_paths(project, "py ipynb")
     local = {part.removesuffix(".py") for path in paths for part in path.split("/")}
     known = table("python")
     yield tool("python3", project.file(paths[0]).cite("is Python source"))

@@ -5,8 +5,10 @@ from collections.abc import Iterator
 
 from autodev.detect import ranges
 from autodev.detect.base import Ecosystem, table, tool
-from autodev.detect.manifests import each, implied, lone, sources, without_comments
+from autodev.detect.dependencies import from_table
+from autodev.detect.manifests import each, lone, sources
 from autodev.detect.scope import own
+from autodev.detect.text import without_comments
 from autodev.needs import Need, Weight, from_specs
 from autodev.project.view import File, Project
 from autodev.versions import Constraint
@@ -46,8 +48,8 @@ def _description(file: File) -> Iterator[Need]:
     version = ranges.comparisons(floor[1]) if floor else None
     yield tool("R", file.cite("describes an R package", "Depends:"), version, options=options)
     # Outside nixpkgs' own R packages, R builds each dependency from source.
-    yield from implied(file, "r", listed("Depends", "Imports", "LinkingTo"))
-    yield from implied(file, "r", listed("Suggests"), required=False)
+    yield from from_table(file, "r", listed("Depends", "Imports", "LinkingTo"))
+    yield from from_table(file, "r", listed("Suggests"), required=False)
     if remote:
         file.warn(f"takes {', '.join(sorted(remote))[:200]} from a remote, so install that from within R")
     builder = listed("VignetteBuilder")
@@ -67,7 +69,7 @@ def _renv(file: File) -> Iterator[Need]:
     data = file.json()
     version = Constraint.pinned(".".join(data["R"]["Version"].text.split(".")[:2]))
     yield tool("R", file.cite(f"was locked with R {data['R']['Version'].text[:20]}", '"Version"', Weight.HINT), version)
-    yield from implied(file, "r", data["Packages"].entries)
+    yield from from_table(file, "r", data["Packages"].entries)
 
 
 def _scripts(project: Project) -> Iterator[Need]:
@@ -78,4 +80,4 @@ def _scripts(project: Project) -> Iterator[Need]:
             names.append("rmarkdown")
             yield tool("pandoc", file.cite("is R Markdown"))
         yield tool("R", file.cite("is an R script"), options=_packages(names))
-        yield from implied(file, "r", names)
+        yield from from_table(file, "r", names)

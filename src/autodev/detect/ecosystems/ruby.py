@@ -6,19 +6,9 @@ from dataclasses import replace
 
 from autodev.detect import ranges
 from autodev.detect.base import Ecosystem, table, tool
-from autodev.detect.dependencies import (
-    constraint,
-    first_line,
-    implied,
-    is_side,
-    mainly,
-    model_server,
-    pin_weight,
-    reachable,
-    sources,
-    supplied,
-)
-from autodev.detect.scope import own
+from autodev.detect.dependencies import implied, model_server, reachable, supplied
+from autodev.detect.pins import constraint, first_line, pin_weight
+from autodev.detect.scope import is_side, mainly, own, source_paths
 from autodev.needs import Finding, Naming, Need, Weight
 from autodev.project.view import File, Project
 from autodev.versions import Constraint
@@ -43,7 +33,7 @@ def detect(project: Project) -> Iterator[Finding]:
         for finding in (*_interpreter(file), *_packages(file, gems)):
             yield finding if main or not isinstance(finding, Need) else replace(finding, required=False, version=None)
     if central and not files:
-        yield tool("ruby", project.file(sources(project, "rb")[0]).cite("is Ruby source"))
+        yield tool("ruby", project.file(source_paths(project, "rb")[0]).cite("is Ruby source"))
     for file in own(project, ".ruby-version"):
         text = first_line(file)
         if version := Constraint.pinned(text.removeprefix("ruby-")):

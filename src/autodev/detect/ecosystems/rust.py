@@ -7,20 +7,11 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from autodev.detect.base import Ecosystem, table, tool
-from autodev.detect.dependencies import (
-    constraint,
-    first_line,
-    implied,
-    is_side,
-    mainly,
-    model_server,
-    reachable,
-    sources,
-    upwards,
-)
+from autodev.detect.dependencies import implied, model_server, reachable
 from autodev.detect.ecosystems import rust_crates as crates
 from autodev.detect.ecosystems.rust_crates import Dependency
-from autodev.detect.scope import own
+from autodev.detect.pins import constraint, first_line
+from autodev.detect.scope import is_side, mainly, own, source_paths, upwards
 from autodev.needs import Evidence, Finding, Naming, Need, Weight, from_specs
 from autodev.project.data import Data
 from autodev.project.view import File, Project
@@ -57,7 +48,7 @@ def detect(project: Project) -> Iterator[Finding]:
         for need in _workspace(top, members, pinned=bool(toolchains)):
             yield need if top in central else replace(need, required=False, version=None, options=())
     if not workspaces and mainly(project, "rs"):
-        yield tool("cargo", project.file(sources(project, "rs")[0]).cite("is Rust source"))
+        yield tool("cargo", project.file(source_paths(project, "rs")[0]).cite("is Rust source"))
 
 
 def _listed(file: File, top: File, *lists: str) -> str | None:

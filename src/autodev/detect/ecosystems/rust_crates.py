@@ -5,7 +5,7 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 
-from autodev.detect.dependencies import upwards
+from autodev.detect.scope import upwards
 from autodev.needs import Platform
 from autodev.project.data import Data
 from autodev.project.view import File

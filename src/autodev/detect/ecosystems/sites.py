@@ -4,8 +4,8 @@ import re
 from collections.abc import Iterator
 
 from autodev.detect.base import Ecosystem, table, tool
-from autodev.detect.manifests import SOURCES, optional, root_manifests
-from autodev.detect.scope import is_aside, own
+from autodev.detect.manifests import optional, root_manifests
+from autodev.detect.scope import SOURCES, is_aside, own
 from autodev.needs import Need, from_specs
 from autodev.project.view import File, Project
 from autodev.versions import Constraint

@@ -5,8 +5,11 @@ from collections.abc import Iterator
 
 from autodev.detect.base import Ecosystem, tool
 from autodev.detect.c.trial import modules
-from autodev.detect.manifests import each, implied, linked, lone, pin_file, without_comments
+from autodev.detect.dependencies import from_table, linked
+from autodev.detect.manifests import each, lone
+from autodev.detect.pins import pin_file
 from autodev.detect.scope import own
+from autodev.detect.text import without_comments
 from autodev.needs import Need, from_specs
 from autodev.project.view import File, Project
 from autodev.versions import Constraint
@@ -41,4 +44,4 @@ def _package(file: File) -> Iterator[Need]:
             yield from linked(match[1], file.cite(f"links {match[1]}", match))
     if match := re.search(r"\.testTarget\b", text):
         yield from from_specs("feature:swift-tests", file.cite("has tests", match))
-    yield from implied(file, "swift", re.findall(r'url:\s*"[^"\n]*/([\w.-]+?)(?:\.git)?"', text))
+    yield from from_table(file, "swift", re.findall(r'url:\s*"[^"\n]*/([\w.-]+?)(?:\.git)?"', text))

@@ -5,8 +5,10 @@ from collections.abc import Iterator
 
 from autodev.detect import ranges
 from autodev.detect.base import Ecosystem, tool
-from autodev.detect.manifests import bound, count, mentions, optional, pin_file, root_manifests, share, without_comments
+from autodev.detect.manifests import count, mentions, optional, root_manifests, share
+from autodev.detect.pins import constraint, pin_file
 from autodev.detect.scope import own
+from autodev.detect.text import without_comments
 from autodev.needs import Need
 from autodev.project.view import File, Project
 
@@ -47,7 +49,9 @@ def _configuration(project: Project, files: list[File]) -> Iterator[Need]:
         text = without_comments(file.text, "#.*|//.*") if "required_version" in file.text else ""
         if match := re.search(r'\brequired_version\s*=\s*"([^"\n]*)"', text):
             yield tool(
-                command, file.cite(f"asks for version {match[1]}", match), bound(file, match[1], ranges.comparisons)
+                command,
+                file.cite(f"asks for version {match[1]}", match),
+                constraint(file, command, match[1], ranges.comparisons),
             )
     for file in own(project, "terragrunt.hcl")[:1]:
         yield tool("terragrunt", file.cite("is configuration for Terragrunt"))

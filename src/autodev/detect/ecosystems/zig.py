@@ -6,8 +6,11 @@ from dataclasses import replace
 
 from autodev.detect.base import Ecosystem, table, tool
 from autodev.detect.c.trial import PLATFORMS, program
-from autodev.detect.manifests import bound, bracketed, each, implied, linked, lone, pin_file, without_comments
+from autodev.detect.dependencies import from_table, linked
+from autodev.detect.manifests import each, lone
+from autodev.detect.pins import constraint, pin_file
 from autodev.detect.scope import own
+from autodev.detect.text import bracketed, without_comments
 from autodev.needs import Need, Platform, from_specs
 from autodev.project.view import File, Project
 from autodev.versions import Constraint, Span, following
@@ -32,11 +35,11 @@ def _build(file: File) -> Iterator[Need]:
     manifest = file.beside("build.zig.zon")
     text = without_comments(manifest.text, "//.*")
     match = re.search(r'\.minimum_zig_version\s*=\s*"([^"\n]*)"', text)
-    if match and (least := bound(manifest, match[1], Constraint.pinned)):
+    if match and (least := constraint(manifest, "Zig", match[1], Constraint.pinned)):
         # Each minor release breaks build scripts, so the minimum also names the series.
         series = Constraint((Span(least.pin, following(least.pin[:2])),), least.text, least.pin)
         yield tool("zig", manifest.cite(f"asks for Zig {match[1]}", match), series, required=False)
-    yield from implied(manifest, "zig", re.findall(r'\.(?:@")?([\w-]+)"?\s*=\s*\.\{\s*\.url', text))
+    yield from from_table(manifest, "zig", re.findall(r'\.(?:@")?([\w-]+)"?\s*=\s*\.\{\s*\.url', text))
     imports = re.findall(r'@import\("([\w./-]*[Bb]uild[\w./-]*\.zig)"\)', file.text)
     for script in (file, *map(file.beside, imports[:20])):
         yield from _calls(script)

@@ -2,10 +2,10 @@
 
 import re
 
-from autodev.detect.script_follow import Workflow
-from autodev.detect.script_programs import image_name, services
-from autodev.detect.script_site import SIDE_JOB, Site, Trust
-from autodev.detect.script_tasks import Step, embedded
+from autodev.detect.scripts.follow import Workflow
+from autodev.detect.scripts.programs import image_name, services
+from autodev.detect.scripts.site import SIDE_JOB, Site, Trust
+from autodev.detect.scripts.tasks import Step, embedded
 from autodev.detect.sources import ci_github, ci_others
 from autodev.detect.sources.ci_job import Job, Run, Setup
 from autodev.detect.sources.containers import base_image

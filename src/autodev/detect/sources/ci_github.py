@@ -5,8 +5,8 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from autodev.detect.base import table
-from autodev.detect.script import OTHER_SYSTEM
-from autodev.detect.script_programs import command_for, is_familiar, services
+from autodev.detect.scripts.programs import command_for, is_familiar, services
+from autodev.detect.scripts.shell import OTHER_SYSTEM
 from autodev.detect.sources.ci_job import Job, Run, Setup
 from autodev.needs import Naming
 from autodev.project.data import Data

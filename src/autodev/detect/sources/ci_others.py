@@ -3,8 +3,8 @@
 import re
 from collections.abc import Iterator
 
-from autodev.detect.script import OTHER_SYSTEM
-from autodev.detect.script_programs import command_for
+from autodev.detect.scripts.programs import command_for
+from autodev.detect.scripts.shell import OTHER_SYSTEM
 from autodev.detect.sources.ci_job import Job, Run, Setup
 from autodev.needs import Naming
 from autodev.project.data import Data

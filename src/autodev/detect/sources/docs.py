@@ -5,11 +5,11 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from autodev.detect.base import table
-from autodev.detect.script_follow import Workflow
-from autodev.detect.script_installs import is_library
-from autodev.detect.script_programs import canonical, command_for, is_familiar, listed, services
-from autodev.detect.script_site import SIDE_JOB, Site, Trust
-from autodev.detect.script_tasks import Step
+from autodev.detect.scripts.follow import Workflow
+from autodev.detect.scripts.installs import is_library
+from autodev.detect.scripts.programs import canonical, command_for, is_familiar, listed, services
+from autodev.detect.scripts.site import SIDE_JOB, Site, Trust
+from autodev.detect.scripts.tasks import Step
 from autodev.detect.sources.docs_outline import BULLET, Part, parts
 from autodev.needs import Naming, Need, Weight, from_specs
 from autodev.project.view import File

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from autodev.detect.base import tool
 from autodev.detect.scope import own
-from autodev.detect.script import join
+from autodev.detect.scripts.shell import join
 from autodev.needs import Need, Weight
 from autodev.project.data import Data
 from autodev.project.view import File, Project

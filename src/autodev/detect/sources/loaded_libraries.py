@@ -3,8 +3,7 @@
 import re
 from collections.abc import Iterator
 
-from autodev.detect.dependencies import is_side, sources
-from autodev.detect.scope import TESTS
+from autodev.detect.scope import TESTS, is_side, source_paths
 from autodev.needs import Naming, Need, Weight
 from autodev.project.view import File, Project
 
@@ -29,7 +28,7 @@ HOSTS = re.compile(r"(?i)cu(?:da|blas|dnn)\w*|nv\w+|amdhip\w*|rocm\w*|system\w*|
 
 def detect(project: Project) -> Iterator[Need]:
     for suffix, (command, calls) in LOADERS.items():
-        paths = [path for path in sources(project, suffix) if not TESTS.search(path)]
+        paths = [path for path in source_paths(project, suffix) if not TESTS.search(path)]
         for file in map(project.file, paths[:MAX_FILES]):
             text = file.read(MAX_BYTES) or ""
             if any(call in text for call in calls) and not is_side(file):

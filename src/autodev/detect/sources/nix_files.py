@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 
-from autodev.detect.script_programs import command_for, listed, services
+from autodev.detect.scripts.programs import command_for, listed, services
 from autodev.needs import Naming, Need, Weight
 from autodev.project.view import File, Project
 from autodev.versions import Constraint

@@ -4,8 +4,8 @@ import re
 from collections.abc import Iterator
 
 from autodev.detect.scope import is_aside, own
-from autodev.detect.script import read
-from autodev.detect.script_programs import image_name, services
+from autodev.detect.scripts.programs import image_name, services
+from autodev.detect.scripts.shell import read
 from autodev.needs import Finding, Naming, Need, Supplied, Weight
 from autodev.project.view import File, Project
 

@@ -3,9 +3,9 @@
 import re
 
 from autodev.detect.scope import own
-from autodev.detect.script_follow import Workflow
-from autodev.detect.script_site import SIDE_JOB, Site, Trust
-from autodev.detect.script_tasks import Tasks
+from autodev.detect.scripts.follow import Workflow
+from autodev.detect.scripts.site import SIDE_JOB, Site, Trust
+from autodev.detect.scripts.tasks import Tasks
 
 MAIN = ("all", "build", "test", "tests", "check")
 PACKAGE_MAIN = ("build", "test", "preinstall", "install", "postinstall", "prepare")

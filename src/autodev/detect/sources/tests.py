@@ -3,10 +3,10 @@
 import re
 
 from autodev.detect.scope import TESTS, is_aside
-from autodev.detect.script_follow import Workflow
-from autodev.detect.script_programs import canonical, listed
-from autodev.detect.script_site import SIDE_JOB, Site, Trust
-from autodev.detect.script_tasks import Step
+from autodev.detect.scripts.follow import Workflow
+from autodev.detect.scripts.programs import canonical, listed
+from autodev.detect.scripts.site import SIDE_JOB, Site, Trust
+from autodev.detect.scripts.tasks import Step
 from autodev.project.view import File
 
 MAX_FILES = 500

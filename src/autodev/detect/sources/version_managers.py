@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from autodev.detect import ranges
 from autodev.detect.scope import own
-from autodev.detect.script_programs import command_for, listed, services
+from autodev.detect.scripts.programs import command_for, listed, services
 from autodev.needs import Finding, Naming, Need, Weight
 from autodev.project.view import File, Project
 from autodev.versions import Constraint

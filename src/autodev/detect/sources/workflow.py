@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from autodev.detect.script_follow import Workflow
+from autodev.detect.scripts.follow import Workflow
 from autodev.detect.sources import ci, containers, docs, task_runners, tests
 from autodev.needs import Finding
 from autodev.project.view import Project

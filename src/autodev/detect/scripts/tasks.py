@@ -7,8 +7,8 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 
-from autodev.detect.script import join
-from autodev.detect.script_wrappers import UNKNOWN
+from autodev.detect.scripts.shell import join
+from autodev.detect.scripts.wrappers import UNKNOWN
 from autodev.project.data import Data
 from autodev.project.view import File
 

@@ -9,7 +9,7 @@ from dataclasses import dataclass, field
 from functools import cache
 from typing import TYPE_CHECKING
 
-from autodev.detect.script_wrappers import UNKNOWN, unwrap
+from autodev.detect.scripts.wrappers import UNKNOWN, unwrap
 
 if TYPE_CHECKING:
     from tree_sitter import Language, Node

@@ -9,35 +9,35 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from functools import cached_property, partial
 
-from autodev.detect import script, script_tasks
 from autodev.detect.base import table
 from autodev.detect.scope import is_aside, own
-from autodev.detect.script_installs import Install, choose, language_packages, system_packages
-from autodev.detect.script_make import Makefile
-from autodev.detect.script_own import own_programs
-from autodev.detect.script_programs import canonical, is_familiar, listed, services
-from autodev.detect.script_site import SIDE_JOB, Site, Trust
-from autodev.detect.script_tasks import SHELLS, Step, Tasks, interpreter
-from autodev.detect.script_versions import Use, known_to_work
-from autodev.detect.script_wrappers import UNKNOWN, operands, option
+from autodev.detect.scripts import shell as script
+from autodev.detect.scripts.installs import Install, choose, language_packages, system_packages
+from autodev.detect.scripts.make import Makefile
+from autodev.detect.scripts.own import own_programs
+from autodev.detect.scripts.programs import canonical, is_familiar, listed, services
+from autodev.detect.scripts.site import SIDE_JOB, Site, Trust
+from autodev.detect.scripts.tasks import SHELLS, Step, Tasks, interpreter, justfile, mise, scripts, taskfile
+from autodev.detect.scripts.versions import Use, known_to_work
+from autodev.detect.scripts.wrappers import UNKNOWN, operands, option
 from autodev.needs import Evidence, Finding, Naming, Need, Supplied, Weight
 from autodev.project.view import File, Project
 
 MAX_STEPS = 4000
 MAX_SIDE_STEPS = 600
 RUNNERS: dict[str, tuple[str, tuple[str, ...], Callable[[File], Tasks]]] = {
-    "just": ("-f --justfile -d --set", ("justfile", "Justfile", ".justfile"), script_tasks.justfile),
+    "just": ("-f --justfile -d --set", ("justfile", "Justfile", ".justfile"), justfile),
     "task": (
         "-t --taskfile -d --dir",
         ("Taskfile.yml", "Taskfile.yaml", "taskfile.yml", "taskfile.yaml", "Taskfile.dist.yml", "Taskfile.dist.yaml"),
-        script_tasks.taskfile,
+        taskfile,
     ),
-    "mise": ("-C", ("mise.toml", ".mise.toml", ".config/mise.toml"), script_tasks.mise),
-    "composer": ("-d", ("composer.json",), script_tasks.scripts),
-    "deno": ("-c --config", ("deno.json", "deno.jsonc"), script_tasks.scripts),
+    "mise": ("-C", ("mise.toml", ".mise.toml", ".config/mise.toml"), mise),
+    "composer": ("-d", ("composer.json",), scripts),
+    "deno": ("-c --config", ("deno.json", "deno.jsonc"), scripts),
     **dict.fromkeys(
         ("npm", "pnpm", "yarn", "bun", "run-s", "run-p", "npm-run-all"),
-        ("--prefix -C --dir --cwd --filter -F -w --workspace", ("package.json",), script_tasks.scripts),
+        ("--prefix -C --dir --cwd --filter -F -w --workspace", ("package.json",), scripts),
     ),
 }
 MAKEFILES = ("GNUmakefile", "Makefile", "makefile")

@@ -6,8 +6,8 @@ import re
 from dataclasses import dataclass, replace
 from enum import IntEnum
 
-from autodev.detect.script import join
-from autodev.detect.script_installs import Origin
+from autodev.detect.scripts.installs import Origin
+from autodev.detect.scripts.shell import join
 
 # The name of a task, script, CI job or section that is not part of the plain build and tests.
 SIDE_JOB = re.compile(

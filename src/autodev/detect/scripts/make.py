@@ -8,9 +8,9 @@ import re
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
 
-from autodev.detect.script import TOP, join
-from autodev.detect.script_tasks import Step, Task, Tasks, recipe_text
-from autodev.detect.script_wrappers import UNKNOWN
+from autodev.detect.scripts.shell import TOP, join
+from autodev.detect.scripts.tasks import Step, Task, Tasks, recipe_text
+from autodev.detect.scripts.wrappers import UNKNOWN
 from autodev.project.view import File
 
 MAX_DEPTH = 30

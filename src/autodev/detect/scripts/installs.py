@@ -9,8 +9,8 @@ from dataclasses import dataclass
 from typing import Literal
 
 from autodev.detect.base import table
-from autodev.detect.script_programs import command_for, listed, services
-from autodev.detect.script_wrappers import UNKNOWN, operands
+from autodev.detect.scripts.programs import command_for, listed, services
+from autodev.detect.scripts.wrappers import UNKNOWN, operands
 from autodev.needs import Evidence, Naming, Need
 
 Origin = Literal["tasks", "ci", "docs", "image"]

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from autodev.detect.script_site import Site
+from autodev.detect.scripts.site import Site
 from autodev.needs import Evidence, Naming, Need
 from autodev.versions import Constraint, Span, following, parse_version, show_version
 

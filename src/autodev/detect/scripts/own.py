@@ -3,7 +3,7 @@
 import re
 
 from autodev.detect.scope import own
-from autodev.detect.script_programs import is_familiar
+from autodev.detect.scripts.programs import is_familiar
 from autodev.project.view import Project
 
 DECLARED = {
