@@ -17,6 +17,7 @@ from autodev.nix.ladder import Ladder
 from autodev.nix.runner import Nix, nix_string, scratch
 from autodev.progress import Progress
 from autodev.project.view import ANSWER_KEY, Project
+from autodev.resolve import families
 from autodev.resolve.catalog import catalog
 from autodev.resolve.plan import Requirement
 from autodev.settings import Settings
@@ -92,7 +93,7 @@ def requirements(sample: Sample) -> Iterator[list[Requirement]]:
 
 def _requirement(sample: Sample, name: str, naming: Naming) -> Requirement:
     command = name if naming is Naming.COMMAND else None
-    attrs = catalog().providers(naming, name) if command else [name]
+    attrs = _providers(name) if command else [name]
     if not (infos := [info for attr in attrs if (info := catalog().info(attr))]):
         what = "installs the command" if command else "is called"
         raise InputError(
@@ -103,6 +104,16 @@ def _requirement(sample: Sample, name: str, naming: Naming) -> Requirement:
     version = sample.versions.get(name)
     best = next((info for info in infos if not version or version.allows(info.version)), infos[0])
     return Requirement(need, Package(best.attr, best.version, ""), frozenset(i.pname for i in infos), command, version)
+
+
+def _providers(command: str) -> list[str]:
+    """The usual packages come first."""
+    attrs = catalog().providers(Naming.COMMAND, command)
+    if not (family := families.of_command(command)):
+        return attrs
+    # The catalog has no list of files for a package that is put together on the user's machine, such as TeX Live.
+    unlisted = [] if catalog().commands(family.default) else [family.default]
+    return sorted([*unlisted, *attrs], key=lambda attr: not family.holds(attr))
 
 
 def obstacle(nix: Nix, nixpkgs: str) -> str:

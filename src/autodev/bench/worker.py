@@ -54,7 +54,11 @@ def work(order: Order, folder: Path) -> Result:
     origin, files = (Origin.RULES, candidate.plan.shell.files) if candidate.plan else (Origin.MODEL, [])
     judgement = judge(sample, copy, candidate.text, job.settings, order.method, origin, files)
     result = replace(result, judged_by=judgement.method, rung=str(judgement.rung), detail=judgement.remark)
-    return replace(result, status="passed") if judgement.passed else _failed(result, judgement.problems)
+    if judgement.passed:
+        return replace(result, status="passed")
+    # What the rules had to leave out, such as an unfree package, often is the reason.
+    result = _failed(result, judgement.problems)
+    return replace(result, detail="\n".join([result.detail, *(candidate.plan.warnings if candidate.plan else [])]))
 
 
 def _failed(result: Result, problems: tuple[Problem, ...]) -> Result:

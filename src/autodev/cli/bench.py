@@ -53,6 +53,8 @@ def command(
     timeout: c.Timeout = None,
     nixpkgs: c.Nixpkgs = None,
     override_input: c.OverrideInput = None,
+    allow_unfree: c.AllowUnfree = None,
+    allow_insecure: c.AllowInsecure = None,
     yes: Annotated[bool | None, typer.Option("--yes", "-y", help="Enter shells that run a model's code.")] = None,
     quiet: c.Quiet = False,
 ) -> None:
@@ -73,7 +75,8 @@ def command(
         raise InputError(
             "--override-input takes a name and a flake reference: --override-input nixpkgs path:../nixpkgs"
         )
-    flags = {"attempts": attempts, "context": context, "timeout": timeout, "nixpkgs": nixpkgs, "yes": yes}
+    flags = {"attempts": attempts, "context": context, "timeout": timeout, "nixpkgs": nixpkgs}
+    consents = {"allow_unfree": allow_unfree, "allow_insecure": allow_insecure, "yes": yes}
     options = Options(
         category=category,
         models=[*(models or ()), *(model or ())],
@@ -89,7 +92,7 @@ def command(
         judge=judge,
         reuse=reuse,
         out=out,
-        flags=flags | {"override_inputs": dict(pair.split("=", 1) for pair in override_input or ())},
+        flags=flags | consents | {"override_inputs": dict(pair.split("=", 1) for pair in override_input or ())},
     )
     matrix = Matrix.of(options)
     with c.Terminal(quiet) as terminal:
