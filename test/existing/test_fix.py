@@ -191,7 +191,7 @@ def test_a_model_mends_what_no_rule_can_and_leaves_a_trace(standin, folder, caps
     result = fixed(capsys, root, "-m", "tiny")
     assert (root / "flake.nix").read_text() == text.replace("ITEMS", "go_1_25").replace("tools +", "tools ++")
     assert (result["author"], result["attempts"]) == ("model tiny", 2)
-    assert "The line is: in { default = pkgs.mkShell { packages = tools + [ ]" in ollama_server.prompts[0]
+    assert "The check failed:\ncannot coerce a list to a string" in ollama_server.prompts[0]
     assert "`not in the file` is in 0 places" in ollama_server.prompts[1]
     record = trace.load(Path(result["trace"]))
     assert [step["kind"] for step in record["steps"]] == ["check", "call", "note", "call", "check"]
