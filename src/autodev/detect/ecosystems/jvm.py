@@ -60,7 +60,7 @@ def detect(project: Project) -> Iterator[Finding]:
         first.setdefault((need.name, need.version, need.required, need.options, need.evidence.weight), need)
     yield from first.values()
     if pin := project.file(".java-version"):
-        match = re.search(r"(?:^|[-@])(\d[\d._]*)", first_line(pin))
+        match = re.search(r"(?:^v?|[-@])(\d[\d._]*)", first_line(pin))
         if match and (version := Constraint.pinned(builds.modern(match[1]))):
             options = (("distribution", "graalvm"),) if "graal" in pin.text else ()
             yield tool("java", pin.cite(f"pins Java {version.text}", 1, Weight.PIN_FILE), version, options=options)

@@ -176,7 +176,7 @@ def _packages(file: File, declared: list[Requirement], everywhere: set[str]) -> 
 def _pins(project: Project) -> Iterator[Need]:
     for file in own(project, ".python-version", "runtime.txt"):
         text = first_line(file)
-        match = re.match(r"(?:c?python[-@]?)?(\d+(?:\.\d+)*)", text)
+        match = re.match(r"(?:c?python[-@]?|v)?(\d+(?:\.\d+)*)", text)
         if match and not is_side(file):
             weight = Weight.HINT if file.name == "runtime.txt" else pin_weight(file)
             evidence = file.cite(f"pins Python {match[1]}", text, weight)

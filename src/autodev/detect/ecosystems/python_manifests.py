@@ -119,7 +119,7 @@ def syntax_tree(file: File) -> ast.Module | None:
 def setup_arguments(file: File) -> Data:
     """The literal arguments of setup.py's `setup(...)`, or the same from setup.cfg."""
     if file.name == "setup.cfg":
-        config = configparser.ConfigParser(interpolation=None, strict=False)
+        config = configparser.ConfigParser(interpolation=None, strict=False, inline_comment_prefixes=("#",))
         try:
             config.read_string(file.text)
         except configparser.Error as error:

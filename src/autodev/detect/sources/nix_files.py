@@ -8,6 +8,7 @@ from autodev.needs import Naming, Need, Weight
 from autodev.project.view import File, Project
 from autodev.versions import Constraint
 
+MAX_NIX = 100_000
 EDITOR_TOOL = re.compile(
     r"language-?server|lsp$|^(?:nil|nixd|niv|npins|zls|gotools|go-tools|delve|clippy|rustfmt)$|fmt"
 )
@@ -35,6 +36,9 @@ def _package(file: File, name: str, version: Constraint | None = None) -> Need:
 def _nix(file: File) -> Iterator[Need]:
     from autodev.flake.packages import listed as names_in
 
+    if len(file.text) > MAX_NIX:
+        file.warn(f"is longer than {MAX_NIX:,} characters, so its packages were not read")
+        return
     for name in names_in(file.text):
         if not name.startswith(("darwin.", "stdenv", "lib.", "config.")):
             yield _package(file, name)
