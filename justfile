@@ -35,6 +35,15 @@ lint:
 check-live: nix
     scripts/live-ollama pytest -m live
 
+# A wheel and `pip install git+file://`, each in a clean environment; Tab in real shells
+check-install: nix
+    pytest -n auto -m install test/install
+
+# Time whole processes against the speed targets: perf [FOLDER OF CHECKOUTS]
+[no-cd]
+perf *ARGS:
+    @{{ quote(justfile_directory() / "scripts/perf") }} "$@"
+
 # Evaluate the samples, the tables and this repository's flake against real nixpkgs
 check-nixpkgs *PYTEST_ARGS:
     pytest -n auto -m nixpkgs "$@"

@@ -5,11 +5,13 @@ from __future__ import annotations
 import json
 import re
 import sys
+from collections.abc import Callable
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any, Self
+from typing import TYPE_CHECKING, Annotated, Any, Self, get_args
 
 import typer
 
+from autodev import settings
 from autodev.errors import InputError
 from autodev.progress import Progress
 
@@ -21,8 +23,27 @@ if TYPE_CHECKING:
 MODELS, CHECKING, PACKAGES = "Models", "Checking", "Packages"
 
 
-def _option(*names: str, text: str, value: str | None = None, panel: str | None = None) -> Any:
-    return typer.Option(*names, help=text, metavar=value, rich_help_panel=panel, show_default=False)
+def _option(
+    *names: str,
+    text: str,
+    value: str | None = None,
+    panel: str | None = None,
+    offer: Callable[[], list[str]] | None = None,
+) -> Any:
+    """`offer` gives the values that the shell completes."""
+    return typer.Option(
+        *names, help=text, metavar=value, rich_help_panel=panel, show_default=False, autocompletion=offer
+    )
+
+
+def _prompts() -> list[str]:
+    from autodev.prompt.template import GROUNDED, NAMES
+
+    return [GROUNDED, *NAMES]
+
+
+def _choices(kind: Any) -> Callable[[], list[str]]:
+    return lambda: list(get_args(kind))
 
 
 Folder = Annotated[
@@ -46,6 +67,7 @@ Prompt = Annotated[
         text="grounded (default), CATEGORY_shallow, CATEGORY_deep or a file.",
         value="NAME",
         panel=MODELS,
+        offer=_prompts,
     ),
 ]
 Depth = Annotated[
@@ -58,8 +80,18 @@ Context = Annotated[int | None, _option("--context", text="The model's window in
 Timeout = Annotated[
     int | None, _option("--timeout", text="The limit on one model call (600).", value="SECONDS", panel=MODELS)
 ]
-Repair = Annotated[str | None, _option("--repair", text="full (default), model or none.", value="HOW", panel=CHECKING)]
-Verify = Annotated[str | None, _option("--verify", text="none, check (default) or enter.", value="HOW", panel=CHECKING)]
+Repair = Annotated[
+    str | None,
+    _option(
+        "--repair", text="full (default), model or none.", value="HOW", panel=CHECKING, offer=_choices(settings.Repair)
+    ),
+]
+Verify = Annotated[
+    str | None,
+    _option(
+        "--verify", text="none, check (default) or enter.", value="HOW", panel=CHECKING, offer=_choices(settings.Verify)
+    ),
+]
 Run = Annotated[
     list[str] | None,
     _option("--run", text="A command that must pass in the shell. Repeatable.", value="CMD", panel=CHECKING),

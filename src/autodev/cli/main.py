@@ -86,9 +86,11 @@ def _interrupt(*_: object) -> NoReturn:
 def run(arguments: Sequence[str]) -> int:
     """The exit status of one command line."""
     words = list(_normalised(arguments))
-    completing = "_AUTODEV_COMPLETE" in os.environ
+    typed = words
+    if "_AUTODEV_COMPLETE" in os.environ:  # the shell passes its line in a variable
+        typed = (os.environ.get("COMP_WORDS") or os.environ.get("_TYPER_COMPLETE_ARGS", "")).split()
     try:
-        build(list(COMMANDS) if completing else [word for word in words if word in COMMANDS][:1])(words, "autodev")
+        build([word for word in typed if word in COMMANDS][:1])(words, "autodev")
     except SystemExit as done:
         return done.code if isinstance(done.code, int) else int(bool(done.code))
     except KeyboardInterrupt:
