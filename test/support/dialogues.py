@@ -1,9 +1,9 @@
 """The dialogue benchmark: its cases, the three ways to play them, and the judge.
 
-A file in test/data/dialogues has a table for each group. A case names a project and lists turns. In a turn, `say` is the
-message; `adds` and `removes` are the whole change to the shell, with `name@version` where the version matters; `says` are
-patterns that the reply must match; and `asks` means that it must be a question. The user passes --yes and agrees to
-nothing else, so a change that is only proposed counts as not made.
+A file in test/data/dialogues has a table for each group. A case names a project and lists turns. In a turn, `say` is
+the message; `adds` and `removes` are the whole change to the shell, with `name@version` where the version matters;
+`says` are patterns that the reply must match; and `asks` means that it must be a question. The user passes --yes and
+agrees to nothing else, so a change that is only proposed counts as not made.
 """
 
 import json
@@ -90,7 +90,8 @@ class Baseline:
 
     TASK = (
         "You maintain a Nix dev shell. Reply to the user's last message with JSON: "
-        '{"add": [packages to add, as name or name@version], "remove": [packages to remove], "answer": "a short reply"}. '
+        '{"add": [packages to add, as name or name@version], "remove": [packages to remove], '
+        '"answer": "a short reply"}. '
         "Leave both lists empty unless a change is asked for."
     )
 

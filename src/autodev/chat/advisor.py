@@ -95,8 +95,7 @@ class Advisor:
         self._failed: set[str] = set()
 
     def intent(self, clause: str, name: str, held: bool, summary: Sequence[str]) -> str | None:
-        choices = ["uninstall" if held and "@" not in name else "install", "explain", "nothing"]
-        choices += ["install"] if "install" not in choices else []
+        choices = ["install", *["uninstall"] * held, "explain", "nothing"]
         return self._ask(INTENT, indicator.framed(summary, f'"{_short(clause)}" Tool: {name}'), choices)
 
     def topic(self, clause: str) -> str:

@@ -18,31 +18,46 @@ from autodev.resolve.tables import table
 MAX_REASONS = 3
 MAX_COMMANDS = 12
 HELP = (
-    "I can add, remove and swap packages, change their versions, fix the flake and undo my changes. I can tell you what "
-    "is in the shell, why, at which version, and how to start a service."
+    "I can add, remove and swap packages, change their versions, fix the flake and undo my changes. I can tell you "
+    "what is in the shell, why, at which version, and how to start a service."
 )
 # The first that matches is the question's topic.
 _OF_PACKAGES = {
     "history": r"\b(?:when|did (?:i|we|you)) (?:\w+ ){0,3}(?:add|remove|change|drop)",
-    "impact": r"\b(?:remov|drop|delet|uninstall|rid of|ditch|without|break|safe|took|take)\w*|\b(?:still|really|actually|even) (?:need|use)",
-    "how": r"\bhow\b.*\b(?:add|install|get(?! .*(?:running|going|here|in\b))|upgrade|switch|change|pin)\b",
+    "impact": (
+        r"\b(?:remov|drop|delet|uninstall|rid of|ditch|without|break|"
+        r"safe|took|take)\w*|\b(?:still|really|actually|even) (?:need|use)"
+    ),
+    "how": (
+        r"\b(?:how|steps|type|command|possible)\b.*\b(?:add|install|replace|"
+        r"get(?! .*(?:running|going|here|in\b))|upgrade|switch|change|pin)\b"
+    ),
     "start": r"\b(?:start\w*|launch|spin|fire|boot|bring \S+ up|running|connect)\b|\bhow\b.*\b(?:run|use)\b",
     "versions": r"\bversions\b|\b(?:newer|latest|newest|older|outdated|up to date|upgrade)\b",
     "version": r"\bversion\b|\brelease\b|\bhow (?:old|new|recent)\b|\bon\W*$",
-    "why": r"\b(?:why|reason|purpose|point|needs?|needed|requires?|pull\w*|who|for\W*$|doing|come from|came from|uses?)\b",
+    "why": r"\b(?:why|reason|purpose|point|needs?|needed|requires?|pull\w*|who|for\W*$|doing|come from|came from)\b",
     "commands": r"\b(?:commands?|binar\w+|executables?|programs?|provid\w+|comes? with|ships?)\b",
     "systems": r"\b(?:mac|macos|macbook|darwin|linux|arm|platforms?|systems?)\b",
 }
 _OF_THE_SHELL = {
-    "history": r"\b(?:did|have) (?:i|we|you)\b.*\b(?:do|done|add\w*|remov\w+|chang\w+)|\b(?:history|so far|last change|changed)\b",
+    "history": (
+        r"\b(?:did|have) (?:i|we|you)\b.*\b(?:do|done|add\w*|remov\w+|"
+        r"chang\w+)|\b(?:history|so far|last change|changed)\b"
+    ),
     "missing": r"\b(?:missing|lack\w*|complete|drift\w*|up to date|everything (?:\w+ ){0,3}needs?|anything else)\b",
     "optional": r"\b(?:optional|recommend\w*|suggest\w*|else (?:could|should))\b",
     "variables": r"\b(?:variables?|env vars?|vars|hooks?|shellhook|exports?|\w+_home|\w+_path)\b",
     "systems": r"\b(?:mac|macos|macbook|darwin|linux|arm|apple|platforms?|systems?|architectures?|windows)\b",
     "inputs": r"\b(?:nixpkgs|channel|inputs?)\b",
-    "enter": r"\b(?:enter|activate|get into|direnv|(?:use|start|open|run|launch) (?:the|this|my) (?:dev )?(?:shell|env\w*|flake))",
+    "enter": (
+        r"\b(?:enter|activate|get into|direnv|(?:use|start|open|run|"
+        r"launch) (?:the|this|my) (?:dev )?(?:shell|env\w*|flake))"
+    ),
     "help": r"\b(?:can you do|help|can i (?:ask|say))\b",
-    "list": r"\b(?:packages|tools|installed|contain\w*|included?|list|have|got|in (?:the|this|my|our|here|there)|versions)\b",
+    "list": (
+        r"\b(?:packages|tools|installed|contain\w*|included?|list|"
+        r"have|got|in (?:the|this|my|our|here|there)|versions)\b"
+    ),
 }
 
 
@@ -148,8 +163,9 @@ def _versions(word: str, facts: Facts) -> str:
 def _impact(word: str, facts: Facts) -> str:
     if not facts.held(word):
         return _about(word, facts)
-    outlook = "The build or the tests would probably fail without it." if _evidence(word, facts) else ""
-    return f'{_about(word, facts)} {outlook or f"""To take it out, say "remove {_name(word)}"."""}'
+    if _evidence(word, facts):
+        return f"{_about(word, facts)} The build or the tests would probably fail without it."
+    return f'{_about(word, facts)} To take it out, say "remove {_name(word)}".'
 
 
 def _how(word: str, facts: Facts) -> str:

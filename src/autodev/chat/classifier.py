@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from enum import StrEnum, auto
 
-from autodev.chat.cues import Act, Cue, cues
+from autodev.chat.cues import Act, Cue, cues, lead
 from autodev.chat.parser import Clause
 from autodev.chat.things import THING, Pointer
 
@@ -32,25 +32,33 @@ class Request:
 _LEAD = re.compile(
     r"(?:(?:ok|okay|so|and|but|also|oh|hm+|um+|well|now|then|hey|hi|btw|by the way|actually|wait|sorry|great|cool|"
     r"thanks|right|alright|anyway|finally|lastly|first|second|next|quick question|question|one more thing|"
-    r"just curious|out of curiosity|no(?=,)|yes|yeah|please|pls|kindly|just)\b\W*)*"
+    r"just curious|out of curiosity|no(?=,)|yes|yeah|please|pls|kindly|just)\b[ ,.:!-]*)*"
 )
 _TELL = (
     r"tell|explain|show|list|describe|remind me|let (?:me|us) know|check (?:if|whether|what|which)|clarify|"
-    r"confirm|say|walk me|help me understand|find out|give me (?:a|the) (?:list|rundown|summary|overview|reason)"
+    r"confirm|say|walk me|help me understand|find out|"
+    rf"(?:(?:give|get) me|i (?:need|want)) (?:an?|the) (?:{THING} )?(?:list|"
+    r"rundown|summary|overview|reason|version(?! \d)|steps|command)"
 )
 _QUESTION = re.compile(
     rf"(?:why|what|whats|which|how|hows|where|when(?= (?:did|was|do|is))|who|whose|wh?at's|(?:{_TELL})|"
-    rf"(?:can|could|would|will) (?:you|u|someone) (?:please |also |just )*(?:{_TELL})|any (?:idea|reason|clue)|"
+    rf"(?:can|could|would|will) (?:you|u|someone) (?:please |also |just )*(?:{_TELL})|"
+    r"any (?:idea|reason|clue|objection|thought|downside|risk|point)s?|"
+    r"thoughts|opinions?|pros and cons|steps|instructions|(?:do )?you (?:think|know|reckon)|"
     r"is|isn't|are|aren't|was|were|does|doesn't|did|didn't|has|am|will|won't|would|should|can|could|may|"
     rf"(?:do|don't|have|haven't) (?:i|we|you)|got {THING}|anything)(?![\w'])"
 )
 _WONDERING = re.compile(
-    r"\b(?:wonder(?:ing|ed)?|curious|(?:to|n't|not) (?:know|understand|see|get|remember)|not sure|no (?:idea|clue)|unclear|"
+    r"\b(?:wonder(?:ing|ed)?|curious|(?:to|n't|not) (?:know|"
+    r"understand|see|get|remember)|not sure|no (?:idea|clue)|unclear|"
     r"confused|forg[eo]t|ask(?:ed|ing)?|puzzl\w+)\b.{0,20}\b(?:why|what|which|how|where|whether|if|about)\b"
 )
+_TAG = re.compile(r", (?:right|correct|no|yes|yeah|true)\?")
 _POLITE = re.compile(
-    r"(?:(?:can|could|would|will) (?:you|u|ya|someone|somebody)|(?:can|could|may) (?:i|we) (?:please |also )*(?:get|have)|"
-    r"(?:do|would) you mind|mind|any chance|do you think you could|would it be possible|"
+    r"(?:(?:can|could|would|will) (?:you|u|ya|someone|somebody)|"
+    r"(?:can|could|may) (?:i|we) (?:please |also )*(?:get|have)|"
+    r"(?:do|would) you mind|mind|any chance|is there any (?:way|"
+    r"chance) (?:that )?you could|do you think you could|would it be possible|"
     r"i(?: was|'m| am) wondering if you could)\b"
 )
 _LET_US = re.compile(r"(?:can|could) we\b")
@@ -59,11 +67,13 @@ _SUGGESTION = re.compile(
 )
 _WEIGHING = re.compile(r"\b(?:safe(?:ly)?|break(?:s|ing)?|harm|okay to|ok to|or not|or (?:is|do|does|would|will))\b")
 _HEDGE = re.compile(
-    r"\b(?:maybe|perhaps|might|may(?! (?:i|we))|possibly|not sure|unsure|thinking (?:about|of)|consider\w*|tempted|debating|"
+    r"\b(?:maybe|perhaps|might|may(?! (?:i|we))|possibly|not sure|"
+    r"unsure|thinking (?:about|of)|consider\w*|tempted|debating|"
     r"wonder\w*|whether|suppose|in case|unless|if|suggest\w*)\b"
 )
 _COURTESY = re.compile(
-    r"\bif (?:possible|you (?:can|could|would|don't mind|get a|have a)|(?:that|it)'s (?:ok|not)|needed|necessary)|"
+    r"\bif (?:possible|you (?:can|could|would|don't mind|get a|have (?:a|time))|"
+    r"(?:that|it)'s (?:ok|not too|not already|not there)|needed|necessary)|"
     rf"\b(?:great|nice|good|helpful|grateful|awesome|lovely|appreciate {THING}|love {THING}) if|"
     rf"\bif (?:{THING} (?:is not|isn't|is missing|is still)|not already|we (?:don't|haven't))"
 )
@@ -74,22 +84,41 @@ _NOT_NOW = re.compile(
 )
 _PAST = re.compile(r"\b(?:was|were|had|tried|evaluated|looked|discussed|talked|thanks?|works?|already|rejected)\b")
 _UNDO = re.compile(
-    rf"(?:(?:can|could) you )?(?:please )?(?:(?:undo|revert|reverse|roll ?back|scratch|cancel)(?: {THING}| (?:the|my|that|your) "
+    r"(?:(?:can|could) you )?(?:please )?(?:(?:undo|revert|reverse|"
+    rf"roll ?back|scratch|cancel)(?: {THING}| (?:the|my|that|your) "
     rf"(?:last |previous |latest )?(?:change|step|edit))?|(?:take|roll|change) {THING} back|go back|"
+    r"(?:undo|revert|roll back) (?:the |my )?last (?:two|three|\d) (?:changes|steps|edits)|"
     rf"put (?:{THING}|things|everything) back (?:how|the way|as) .*)(?:,? please)?\W*"
 )
 _FIX = re.compile(
-    r"(?:(?:can|could) you )?(?:please )?(?:fix|repair|mend) (?:the|my|our) (?:dev )?(?:flake(?:\.nix)?|shell)(?:,? please)?\W*"
+    r"(?:(?:can|could) you )?(?:please )?(?:fix|repair|mend) (?:the|"
+    r"my|our) (?:dev )?(?:flake(?:\.nix)?|shell)(?:,? please)?\W*"
 )
 # A message that asks for this much makes requests of its statements: "The service uses Redis. Set up the shell."
 _COMMISSION = re.compile(
-    r"\b(?:set|update|prepare|sort|adjust|configure|get|make|bring)\b.{0,30}\b(?:shell|env|environment|flake|tooling)\b|"
+    r"\b(?:set|update|prepare|sort|adjust|configure|get|make|"
+    r"bring)\b.{0,30}\b(?:shell|env|environment|flake|tooling)\b|"
     r"\b(?:shell|environment|flake)\b.{0,30}\b(?:accordingly|match|reflect|cover)|\b(?:project )?brief\b|"
     rf"\b(?:fix|sort|handle|take care of|set) (?:{THING}|that|this)"
 )
-_ECHO = re.compile(
-    rf"(?:\W|{THING}|\b(?:and|also|too|as well|plus|oh|now|then|please|pls|what about|how about|the)\b)+"
+# What stands before the verb of a real request. After anything else, the verb may only be talked about.
+_FRAME = re.compile(
+    r"(?:^|[,:(]|\b(?:please|pls|kindly|let's|lets|let us|do|don't|"
+    r"dont|never|and|then|chance|ahead|time to|free to|sure to|"
+    r"you(?: could| can| would| be able to| to)?|u|ya|someone|somebody|mind|possible to|(?:can|could|may) (?:i|we)|"
+    r"(?:needs?|wants?|ha(?:ve|s)|like|love|decided|agreed|going|"
+    rf"ought|got|is|n't forget) to|i|we|they|everyone|{THING})"
+    r"|(?:'ll|'d|'re|'m|'ve|n't|\b(?:should|must|will|can|would|are|am|is|have|has|be|not|gotta|gonna|longer|rather)))"
+    r"(?: (?:also|just|really|now|still|all|definitely|actually|finally|probably|quickly))* ?$"
 )
+_STATE = re.compile(
+    r"need|want|require|prefer|ask|access|'?d |would|could|no |nobody|nothing|\w+ to have|(?:the )?same|done"
+)
+_CONSULTING = re.compile(
+    r"\b(?:what do you (?:think|say|reckon)|wdyt|thoughts|good idea|"
+    r"or not|or (?:keep|leave|should|is|would|will|do|does))\b"
+)
+_ECHO = re.compile(r"(?:\W|\b(?:and|also|too|as well|plus|oh|now|then|please|pls|what about|how about|the)\b)+")
 
 
 def classify(clauses: Sequence[Clause]) -> list[Request]:
@@ -100,7 +129,7 @@ def classify(clauses: Sequence[Clause]) -> list[Request]:
     for clause in clauses:
         request = _classified(clause, commissioned, len(clauses) == 1)
         before = requests[-1] if requests and requests[-1].clause.sentence == clause.sentence else None
-        if before and request.kind in (Kind.CHANGE, Kind.UNDECIDED, Kind.UNDO, Kind.FIX):
+        if before and request.kind not in (Kind.QUESTION, Kind.REMARK):
             request = _continuing(before, request)
         requests.append(request)
     return requests
@@ -112,11 +141,18 @@ def _continuing(before: Request, request: Request) -> Request:
     if re.search(r"\b(?:please|pls)\b", shape) or _POLITE.match(_body(request.clause)):
         return request
     gap = request.clause.whole.partition(before.clause.shape)[2].partition(shape)[0]
-    if before.kind is Kind.QUESTION and re.match(r"if\b", _body(before.clause)) is None:
-        chained = gap.strip(", ") in ("and", "or", "then", "and then") and not re.match(_TELL, _body(before.clause))
-        if (chained and before.cues) or request.kind is Kind.UNDECIDED:
-            return replace(request, kind=Kind.REMARK)
-        return replace(request, kind=Kind.DOUBTFUL) if "?" in request.clause.whole and request.cues else request
+    if before.kind is Kind.QUESTION:
+        if (
+            before.cues
+            or re.search(r"\b(?:should|would)\b", before.clause.shape)
+            or request.kind is not Kind.CHANGE
+            or re.search(r"\b(?:how|if|whether)\b", before.clause.shape)
+        ):
+            own = gap.strip() in (";", "-") or shape.startswith(("i ", "we "))
+            return replace(request, kind=Kind.DOUBTFUL if own else Kind.REMARK)
+        return replace(request, kind=Kind.DOUBTFUL) if "?" in request.clause.whole else request
+    if before.kind is Kind.REMARK and before.cues:
+        return replace(request, kind=Kind.REMARK)
     if before.kind is Kind.DOUBTFUL and gap.strip(", ") in ("and", "or", "then", ""):
         return replace(request, kind=Kind.DOUBTFUL if request.cues else Kind.REMARK)
     return request
@@ -139,7 +175,9 @@ def _is_question(clause: Clause) -> bool:
     wish = re.match(
         r"(?:would|could|should)(?: also| really)? (?:be|like|love|use)\b|what (?:i|we)(?:'d)? (?:need|want|like)", body
     )
-    return bool((_QUESTION.match(body) and not wish) or _WONDERING.search(body))
+    supposing = re.match(r"if\b", _COURTESY.sub("", body)) and re.search(r"\?|\bwhat\b", clause.whole)
+    wish = wish or re.match(r"should (?:go|be)\b", body)
+    return bool((_QUESTION.match(body) and not wish) or supposing or _WONDERING.search(body) or _TAG.search(body))
 
 
 def _classified(clause: Clause, commissioned: bool, alone: bool) -> Request:
@@ -158,7 +196,7 @@ def _classified(clause: Clause, commissioned: bool, alone: bool) -> Request:
         return Request(Kind.REMARK if clause.quoted else Kind.QUESTION, clause, acts)
     polite = any(_is_polite(replace(clause, shape=shape)) for shape in (clause.shape, clause.whole))
     asks = clause.last and "?" in clause.shape and not polite
-    if asks and all(cue.stated or cue.act is Act.SAME for cue in acts):
+    if asks and all(cue.stated or body.startswith("need") or cue.act is Act.SAME for cue in acts):
         same = acts and all(cue.act is Act.SAME for cue in acts)
         return Request(Kind.DOUBTFUL, clause, acts) if same else Request(Kind.QUESTION, clause)
     if not found or (not acts and (clause.quoted or _PAST.search(body))):
@@ -170,21 +208,31 @@ def _classified(clause: Clause, commissioned: bool, alone: bool) -> Request:
     # "Can we drop X?" may be asking whether anything needs it.
     weighs = _LET_US.match(body) and "please" not in body and all(cue.act is Act.REMOVE for cue in acts)
     condition = re.match(r"if\b", _COURTESY.sub("", _body(replace(clause, shape=clause.whole))))
-    hedged = _HEDGE.search(_COURTESY.sub("", body)) or condition
+    tentative = _HEDGE.search(_COURTESY.sub("", body)) or condition
+    hedged = tentative or _CONSULTING.search(clause.whole) or (acts and not _is_framed(body))
     if asks or weighs or hedged or clause.quoted or any(cue.thing.shaky for cue in found if cue in acts):
         return Request(Kind.DOUBTFUL, clause, acts or found)
     if not acts or (all(cue.stated for cue in acts) and not commissioned):
         inquiring = re.search(r"\b(?:why|what|which|how|where|purpose|reason|point of)\b", body)
-        return Request(Kind.QUESTION if inquiring and not acts else Kind.UNDECIDED, clause, found)
+        if inquiring and not acts:
+            return Request(Kind.QUESTION, clause)
+        return Request(Kind.DOUBTFUL if inquiring or "?" in clause.whole else Kind.UNDECIDED, clause, found)
     return Request(Kind.CHANGE, clause, found)
+
+
+def _is_framed(body: str) -> bool:
+    verb, before = lead(body) or ("", "")
+    if verb.split()[:1] and verb.split()[0].endswith("ing") and verb.split()[0] != "bring":
+        return bool(re.search(r"(?:'re|'m|\b(?:are|am|is|be|mind|not|longer))(?: \w+)? $", before))
+    return bool(_STATE.match(verb) or _FRAME.search(before) or not verb)
 
 
 def _bare(clause: Clause, alone: bool) -> Request:
     """Names and little else: "jq too", "and openssl?", "node 22 please"."""
     shape, things = clause.shape, clause.things
-    again = re.search(r"\b(?:too|as well|also|plus|about)\b|^\W*(?:oh,? )?and\b", shape)
+    again = re.search(r"\b(?:too|as well|also|plus|about)\b|^(?:oh,? )?and\b", shape)
     asks = "?" in shape or "about" in shape
-    if again:
+    if again and not re.search(rf"(?:^|\s)[+-]{THING}", shape):
         return Request(Kind.DOUBTFUL if asks else Kind.CHANGE, clause, [Cue(Act.SAME, thing) for thing in things])
     if asks:
         return Request(Kind.QUESTION, clause)

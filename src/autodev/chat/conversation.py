@@ -156,14 +156,15 @@ class _Exchange:
         response.remarks += found.remarks
         response.clarifications += found.clarifications
         if found.special is Kind.UNDO:
-            self._undo(commanded=False)
+            self._undo(found.undos)
         elif found.special is Kind.FIX:
             self._fix()
         sure, doubtful = ([each for each in found.changes if each.sure == wanted] for wanted in (True, False))
-        if not self._change(sure, doubtful=False) and doubtful:
+        self._change(sure, doubtful=False)
+        if (offer := self.turn.offer) and offer.kind == "change" and doubtful:
             # Both wait for one answer, so they must be one diff.
             response.steps.pop()
-            doubtful += [Change(self.turn.offer.add, self.turn.offer.remove)] if self.turn.offer else []
+            doubtful.insert(0, Change(offer.add, offer.remove))
         self._change(doubtful, doubtful=True)
         response.answers += [answers.answer(question, self.facts, self.turns) for question in found.questions]
         if response.status == "nothing" and not response.remarks:
@@ -190,7 +191,7 @@ class _Exchange:
         if (offer := waiting.offer) and reply.agreed:
             self._agreed = offer.digest
         if offer and offer.kind != "change":
-            found.special = Kind(offer.kind) if reply.agreed else None
+            found.special, found.undos = Kind(offer.kind) if reply.agreed else None, offer.undos
         elif offer:
             found.changes.append(Change(offer.add, offer.remove, sure=False))
         if asked := reply.clarified:
@@ -204,7 +205,7 @@ class _Exchange:
     def _command(self, name: str) -> None:
         self._kept = name == "/undo"
         if name == "/undo":
-            self._undo(commanded=True)
+            self._undo(1, commanded=True)
         elif name == "/history":
             lines = [
                 f"{turn.task:3}  {turn.text.splitlines()[0][:50]:50}  {summarizer.outcome(turn)}" for turn in self.turns
@@ -221,20 +222,19 @@ class _Exchange:
         else:
             raise InputError(f"There is no command {name}. The commands are {', '.join(COMMANDS)}.")
 
-    def _change(self, wanted: Sequence[Change], doubtful: bool) -> bool:
-        """False if it is left waiting for consent."""
+    def _change(self, wanted: Sequence[Change], doubtful: bool) -> None:
         if not wanted:
-            return True
+            return
         tried, response = changes.attempt(self.chat.job(), wanted), self.response
         (response.warnings if doubtful and not self._agreed else response.failures).extend(tried.failures)
         response.clarifications += tried.clarifications
         if not (proposal := tried.proposal):
-            return True
+            return
         if not proposal.diff:
             response.remarks += proposal.descriptions or [f"The shell has {' and '.join(tried.add)} already."]
             if doubtful or not (proposal.descriptions or any("@" in word for word in proposal.added)):
-                return True
-        return self._offer(proposal, Offer(tried.add, tried.remove, _digest(proposal.diff)), doubtful)
+                return
+        self._offer(proposal, Offer(tried.add, tried.remove, _digest(proposal.diff)), doubtful)
 
     def _fix(self) -> None:
         proposal, left = changes.repaired(self.chat.job())
@@ -244,7 +244,7 @@ class _Exchange:
         elif not left:
             self.response.remarks.append("Nix finds nothing wrong with the flake.")
 
-    def _offer(self, proposal: Proposal, offer: Offer, doubtful: bool) -> bool:
+    def _offer(self, proposal: Proposal, offer: Offer, doubtful: bool) -> None:
         described = proposal.descriptions or tuple(f"recorded {word} in autodev.toml" for word in proposal.added)
         doubtful = doubtful and offer.digest != self._agreed
         step = Step(proposal.diff, described, proposal.verdict.rung, doubtful, proposal.warnings)
@@ -256,7 +256,6 @@ class _Exchange:
             self._done(step, list(applied))
             asked = self.turn.act == "ask start"
             self.response.remarks += [note for note in proposal.notes if not (asked and note.startswith("To start"))]
-        return step.applied or step.declined
 
     def _agrees(self, step: Step, offer: Offer, commanded: bool = False) -> bool:
         self.response.steps.append(step)
@@ -277,24 +276,31 @@ class _Exchange:
         self.turn.added += sorted(new, key=lambda attr: [*order, vocabulary.key(attr)].index(vocabulary.key(attr)))
         self.turn.removed += [attr for attr in before if attr not in self.facts.attrs]
 
-    def _undo(self, commanded: bool) -> None:
-        last = next((turn for turn in reversed(self.turns) if turn.files and not turn.undone), None)
-        if not last:
+    def _undo(self, count: int, commanded: bool = False) -> None:
+        undone = [turn for turn in reversed(self.turns) if turn.files and not turn.undone][:count]
+        if not undone:
             self.response.remarks.append("There is no change to undo.")
             return
-        applied = {path: (old, new or "") for path, (old, new) in last.files.items()}
-        if edited := [path for path, (_, new) in applied.items() if files.read(self.chat.root, path) != new]:
-            raise AutodevError(
-                f"{edited[0]} has been edited since that change ({summarizer.outcome(last)}), and undoing it would "
-                "lose the edit. Ask for the opposite change instead."
-            )
+        applied: dict[str, tuple[str | None, str]] = {}
+        for turn in undone:
+            for path, (old, new) in turn.files.items():
+                now = applied[path][0] if path in applied else files.read(self.chat.root, path)
+                if now != new:
+                    raise AutodevError(
+                        f"{path} has been edited since that change ({summarizer.outcome(turn)}), and undoing it would "
+                        "lose the edit. Ask for the opposite change instead."
+                    )
+                applied[path] = old, applied[path][1] if path in applied else new or ""
         flake = self.facts.flake
         earlier = {path: old or "" for path, (old, _) in applied.items() if path != config.PROJECT_FILE}
-        step = Step(files.diff(flake, flake.with_texts(earlier)), [f"undid: {summarizer.outcome(last)}"])
-        if self._agrees(step, Offer([], [], _digest(step.diff), Kind.UNDO), commanded):
+        said = [f"undid ({summarizer.outcome(turn)})" for turn in undone]
+        step = Step(files.diff(flake, flake.with_texts(earlier)), said)
+        if self._agrees(step, Offer([], [], _digest(step.diff), Kind.UNDO, count), commanded):
             change.revert(self.chat.root, applied)
             self._done(step, list(applied))
-            last.undone, self.turn.subjects = True, self.turn.subjects or last.subjects
+            self.turn.subjects = self.turn.subjects or undone[0].subjects
+            for turn in undone:
+                turn.undone = True
 
 
 def _digest(diff: str) -> str:

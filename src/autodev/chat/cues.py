@@ -6,6 +6,7 @@ import re
 from dataclasses import dataclass
 from enum import StrEnum, auto
 
+from autodev.chat import vocabulary
 from autodev.chat.parser import Clause
 from autodev.chat.things import FILLER, SEPARATOR, THING, Pointer, Thing
 
@@ -30,33 +31,10 @@ class Cue:
     swap: bool = False  # half of a replacement, which is made whole or not at all
 
 
-_PREFIXES = {
-    "keep": r"keep(?:ing)?|leave|leaving|touch|stay(?:ing)? (?:on|with)|stick(?:ing)? (?:with|to)|hold off on|skip|"
-    r"except(?: for)?|apart from|other than|already (?:have|has|got)|(?:never mind|forget)(?: about)?",
-    "restore": r"undo|revert|roll back|restore",
-    "remove": r"remov(?:e|ing)|rm|uninstall(?:ing)?|delet(?:e|ing)|drop(?:ping)?|ditch(?:ing)?|(?:get(?:ting)? )?rid of|"
-    r"(?:tak|pull|rip|strip|kick|throw|cut|toss|clean)\w* out|lose|kill|nuke|axe|scrap|purge|yank|dump|retir(?:e|ing)|"
-    r"exclude|eliminate|disable|(?:do|live) without|do away with|done with|no more|stop(?:ped)? using|no (?:need|use) for|"
-    r"(?:mov|migrat|switch)\w* (?:away from|off(?: of)?)|(?:nobody|no one|nothing) (?:\w+ )?(?:uses|needs|is using)",
-    "same": r"(?:the )?same(?: thing| again| goes| deal)? (?:for|with|to)|likewise(?: for)?|ditto(?: for)?|do that (?:for|with)",
-    "switch": r"(?:switch|mov|migrat|chang|swap)\w*(?: \w+){0,3}? (?:to|onto)|i meant",
-    "upgrade": r"upgrad(?:e|ing)|updat(?:e|ing)|bump(?:ing)?|newer|more recent",
-    "downgrade": r"downgrad(?:e|ing)|older",
-    "add": r"re-?add|add(?:ing)?|(?:re)?install(?:ing)?|includ(?:e|ing)|(?:put|throw|toss|chuck|pull|bring|pop|stick|drop)\w* in|"
-    r"put|throw|toss|chuck|stick|bring|(?:give|get|grab)(?: me| us)?|getting|provide|enable|set(?:ting)? up|setup|"
-    r"(?:hook|set) (?:me|us) up with|pin|lock|go (?:back to|with|for)|back to|try|make sure|ensure|(?:can|could|may) (?:i|we) have",
-    "need": r"need(?:s|ing)?|want(?:s)?|requires?|(?:would|'d|d) (?:really |also )?(?:like|love|prefer|appreciate)|prefer|"
-    r"could (?:really )?(?:use|do with)|(?:nice|good|great|handy|useful|helpful) to have|(?:should|must|to) have|"
-    r"(?:asked|asking|asks) for|access to",
-    "lack": r"missing|lacks?|(?:can't|cannot|couldn't) find|(?:n't|not) have|there(?:'s| is) no|not found:",
-    "use": r"us(?:e|es|ing)|(?:written|built|based|runs?|running|depends?|rel(?:y|ies)|standardi[sz]\w+|settled|decided|"
-    r"stored|managed|linted|lives?|be) (?:in|on|with|by)|(?:shells?|calls?) out to|targets?|adopt\w*|chose|picked|going with",
-}
-_DROP_IN = r"(?!drop in\b)"
-_PREFIX = re.compile(
-    r"\b(?:" + "|".join(f"(?P<{name}>{_DROP_IN * (name == 'remove')}(?:{said}))" for name, said in _PREFIXES.items())
-    + r")(?![\w'])|(?P<like>'d (?:really |also )?(?:like|love|prefer))|(?P<lacking>n't have)"
-)  # fmt: skip
+_VERBS = "|".join(f"(?P<{name}>{'|'.join(said)})" for name, said in vocabulary.table()["verbs"].items())
+_CONTRACTED = r"(?P<like>'d (?:really |also )?(?:like|love|prefer))|(?P<lacking>n't have)"
+_PREFIX = re.compile(rf"\b(?:{_VERBS})(?![\w'])|{_CONTRACTED}")
+_VERSIONING = (Act.UPGRADE, Act.DOWNGRADE, Act.RESTORE)
 _ACTS = {"need": Act.ADD, "like": Act.ADD, "lack": Act.ADD, "lacking": Act.ADD, "use": Act.ADD}
 _NEGATED = re.compile(r"(?:n't|\b(?:dont|not|never|no longer|no need|no reason|without|avoid|stop))(?: [\w']+){0,3} ?$")
 _NOT_NEGATED = re.compile(r"\b(?:forget|mind|hurt|why not|why don't|not only)\b")
@@ -65,26 +43,33 @@ _REALLY = r"(?: (?:also|now|still|really|all|both|just|definitely|completely|pro
 _SUFFIXES = (
     (
         Act.KEEP,
-        rf"{_REALLY}(?: (?:can|should|must|has to|needs to))? (?:stays?|remains?)\b|{_BE}{_REALLY} (?:fine|ok|okay|already)\b|"
+        rf"{_REALLY}(?: (?:can|should|must|has to|needs to))? (?:stays?|"
+        rf"remains?)\b|{_BE}{_REALLY} (?:fine|ok|okay|already)\b|"
         r" (?:should|must)(?: not|n't) be (?:removed|dropped|added|touched|changed)| can wait",
     ),
     (
         Act.REMOVE,
         rf"{_REALLY} (?:can|should|must|has to|have to|needs? to){_REALLY} (?:go(?! in| on| to)|come out)\b|"
-        rf"(?:{_BE})?{_REALLY} (?:removed|dropped|deleted|uninstalled|taken out|gone|unused|unnecessary|obsolete|redundant|"
-        r"useless|dead weight|out(?! of date| for| with))\b|(?:n't| isn't| aren't| is not| are not| not|(?: is| are)? no longer)"
-        r"(?: \w+)? (?:needed|required|used|necessary|wanted|in use)\b| (?:i|we) (?:don't|no longer) (?:need|use|want)\W*$",
+        rf"(?:{_BE})?{_REALLY} (?:removed|dropped|deleted|uninstalled|"
+        r"taken out|gone|unused|unnecessary|obsolete|redundant|"
+        r"useless|dead weight|out(?! of date| for| with))\b|(?:n't|"
+        r" isn't| aren't| is not| are not| not|(?: is| are)? no longer)"
+        r"(?: \w+)? (?:needed|required|used|necessary|wanted|"
+        r"in use)\b| (?:i|we) (?:don't|no longer) (?:need|use|want)\W*$",
     ),
     (
         Act.ADD,
         rf"{_BE}{_REALLY} (?:missing|needed|required|added|installed|included|available|a must|on (?:the )?path)\b|"
-        r" (?:should|must|needs? to|has to|have to)(?: also)? (?:be|go) (?:in|there)\b| (?:added|back)\b(?! to)|"
-        rf" (?:would|will){_REALLY} (?:be (?:\w+ )?(?:nice|good|great|handy|useful|helpful)|help|come in handy)",
+        r" (?:should|must|needs? to|has to|have to)(?: also)? (?:be|"
+        r"go) (?:in|there)\b| (?:added|back)\b(?! to)| in\W*$|"
+        rf" (?:would|will){_REALLY} (?:be (?:\w+ )?(?:nice|good|great|better|handy|useful|helpful)|help|come in handy)",
     ),
 )
 _LACKING = re.compile(
     r":? (?:command )?not found|(?: isn't| is not| aren't) (?:there|installed|available|found|in the|on)"
 )
+_NOT_REFUSING = r"(?:(?:do|live) |(?:can't|cannot|won't|fails?|breaks?)(?: \w+){0,5} )without|there(?:'s| is) no"
+_THE_SHELL = re.compile(r"\b(?:shell|flake|dev env\w*|locally)\b")
 _RUN = rf"{THING}(?:(?: ?{SEPARATOR})+ ?{FILLER}{THING})*"
 _SOME = rf"{FILLER}(?P<{{}}>{_RUN})"
 _OLD, _NEW = _SOME.replace("{}", "old"), _SOME.replace("{}", "new")
@@ -94,8 +79,10 @@ _SWAPS = [
         rf"\b(?:replac|swap|switch|exchang|trad|chang)\w* (?:out )?{_OLD} (?:out |over )?(?:with|for|by|to) {_NEW}",
         rf"\b(?:switch|mov|migrat|chang|go|went)\w* (?:\w+ ){{0,3}}from {_OLD} (?:over )?to {_NEW}",
         rf"\b(?:switch|mov|migrat)\w* (?:\w+ ){{0,3}}to {_NEW} from {_OLD}",
-        rf"{_NEW},? (?:\w+ ){{0,3}}?(?:instead of|rather than|in place of|replaces|(?:to|will|should) replace|is replacing) {_OLD}",
+        rf"{_NEW},? (?:\w+ ){{0,3}}?(?:instead of|rather than|in place of|"
+        rf"replaces|(?:to|will|should) replace|is replacing) {_OLD}",
         rf"{_OLD} (?:\w+ ){{0,3}}?(?:replaced (?:by|with)|in favou?r of) {_NEW}",
+        rf"\b(?:use|want|prefer|rather (?:have|use)) {_NEW},? (?:not|than|over) {_OLD}",
         rf"{_OLD} ?(?:->|=>|→) ?{_NEW}",
     )
 ]
@@ -119,6 +106,8 @@ def cues(clause: Clause) -> list[Cue]:
         governing = _governing(shape[: run.start()])
         if act is Act.REMOVE and governing and governing[0] is Act.KEEP and rest.startswith(" out"):
             act = Act.KEEP
+        elif act and shape[: run.start()].endswith(("neither ", "no ")):
+            act = Act.REMOVE if act is Act.ADD else Act.KEEP
         elif act and governing and _NEGATED.search(shape[: run.start()]):
             act = Act.REMOVE if act is Act.ADD and governing[0] is Act.REMOVE else Act.KEEP
         for mark in re.findall(THING, run[0]) if act or _LACKING.match(rest) else ():
@@ -128,7 +117,22 @@ def cues(clause: Clause) -> list[Cue]:
         if mark[0] not in found and (cue := _prefixed(clause, mark, previous)):
             found[mark[0]] = cue
         previous = found.get(mark[0])
+    for run in re.finditer(
+        rf"({_RUN}) (?:to|from|in|into|on) (?:(?:the|my|our|your|this) )?(?:\w+ )??(?:{_places()})\b", shape
+    ):
+        found = {mark: cue for mark, cue in found.items() if mark not in run[1] or _THE_SHELL.search(shape)}
     return [found[mark] for mark in sorted(found)]
+
+
+def lead(shape: str) -> tuple[str, str] | None:
+    """The first verb that asks for something, and the words before it."""
+    verb = next((each for each in _PREFIX.finditer(shape) if each.lastgroup not in ("use", "lack", "lacking")), None)
+    verb = verb or re.search(r"\b(?:use|replac\w+|swap\w*|switch\w*)\b", shape)
+    return (verb[0], shape[: verb.start()]) if verb else None
+
+
+def _places() -> str:
+    return "|".join(sorted(vocabulary.words("elsewhere")))
 
 
 def _swaps(clause: Clause) -> dict[str, Cue]:
@@ -150,25 +154,27 @@ def _governing(before: str) -> tuple[Act, bool, str] | None:
     if not verbs:
         return None
     verb = verbs[-1]
-    name, lead = verb.lastgroup or "", before[: verb.start()]
+    name, ahead = verb.lastgroup or "", before[: verb.start()]
     act = _ACTS.get(name) or Act(name)
-    negated = _NEGATED.search(lead)
+    negated = _NEGATED.search(ahead)
     if verb[0].startswith("forget") and negated:
         act = Act.ADD
-    elif negated and not _NOT_NEGATED.search(lead) and not name.startswith("lack"):
-        unwanted = name in ("need", "use", "like") and not re.search(r"\byet\b", before)
+    elif negated and not _NOT_NEGATED.search(ahead) and not name.startswith("lack"):
+        unwanted = (name in ("need", "use", "like") or (verb[0] == "include" and "should" in ahead)) and not re.search(
+            r"\byet\b", before
+        )
         act = Act.REMOVE if unwanted else Act.KEEP
-    elif verb[0].endswith("without") and re.search(r"can't|cannot", lead):
-        act = Act.ADD
-    order = verb[0] == "use" and not re.search(r"(?<!can )(?<!could )\b(?:we|i|they|tests|all|also|who) $", lead)
+    order = verb[0] == "use" and not re.search(r"(?<!can )(?<!could )\b(?:we|i|they|tests|all|also|who) $", ahead)
     stated = act is Act.ADD and (name.startswith("lack") or (name == "use" and not order))
     return act, stated, before[verb.end() :]
 
 
 def _prefixed(clause: Clause, mark: re.Match[str], previous: Cue | None) -> Cue | None:
     thing, before, rest = clause.thing(mark[0]), clause.shape[: mark.start()], clause.shape[mark.end() :]
-    if re.search(rf"(?:^|\W)(?:no|not|without|minus) {FILLER}$", before) and not _PREFIX.search(before[-12:]):
+    if re.search(rf"(?:^|\W)(?:no|not|without|minus) {FILLER}$", before) and not re.search(_NOT_REFUSING, before):
         return Cue(Act.REMOVE if re.search(r"\b(?:anymore|any more|please)\b", rest) else Act.KEEP, thing)
+    if thing.pointer is Pointer.PREVIOUS:
+        return Cue(Act.RESTORE, thing) if re.search(r"\b(?:back|revert|restore|return|use|want)\b", before) else None
     joined = re.search(rf"{THING}(?:(?: ?{SEPARATOR})+ ?| ){FILLER}$", before)
     if joined and previous:
         return Cue(previous.act, thing, previous.stated, previous.swap)
@@ -177,8 +183,10 @@ def _prefixed(clause: Clause, mark: re.Match[str], previous: Cue | None) -> Cue 
         direct = re.fullmatch(rf":? ?{FILLER}", between)
         listed = re.search(rf"{SEPARATOR} ?{FILLER}$", between) and (not joined or "," in joined[0] or " for " in rest)
         supplied = act in (Act.ADD, Act.UPGRADE) and re.fullmatch(
-            rf" (?:(?:the|a|an|my|our) )?(?:dev )?(?:shell|env\w*|flake|support)(?: (?:to|that))? (?:with|to|for|has|have) {FILLER}"
-            rf"| (?:that )?(?:we|i|everyone) (?:have|has) {FILLER}| (?:{THING} )?(?:with|on) ",
+            r" (?:(?:the|a|an|my|our) )?(?:dev )?(?:shell|env\w*|flake|"
+            rf"support)(?: (?:to|that))? (?:with|to|for|has|have) {FILLER}"
+            rf"| (?:us |me )?(?:up |down |back )?to {FILLER}| (?:that )?(?:we|"
+            rf"i|everyone) (?:have|has) {FILLER}| (?:{THING} )?(?:with|on) ",
             between,
         )
         if direct or listed or supplied:
@@ -187,26 +195,21 @@ def _prefixed(clause: Clause, mark: re.Match[str], previous: Cue | None) -> Cue 
             if act is Act.UPGRADE and supplied and not thing.version:
                 act = Act.ADD
             return Cue(Act.ADD if thing.version and act in _VERSIONING else act, thing, stated)
-    if thing.version and re.search(r"\b(?:make|set|change|switch|move|take)\b", before):
+    if thing.version and re.search(r"\b(?:make|set|change|switch|move|take|go (?:up|down|to))\b", before):
         return Cue(Act.ADD, thing)
     if thing.version and re.search(r" (?:should|must|needs?|has|to) ", thing.text.lower()):
         return Cue(Act.ADD, thing)
     if re.search(r"\bmake $", before) and rest.startswith(" available"):
         return Cue(Act.ADD, thing)
-    if re.match(r" instead\b", rest) or (
-        re.search(r"\bmake (?:it|that) $", clause.text[: len(before) + 4]) and previous
-    ):
+    if re.match(r" instead\b", rest) or re.search(rf"\bmake (?:that|{THING}) $", before):
         return Cue(Act.SWITCH, thing)
-    if clause.item and (act_of_list := next((act for act, said in _HEADINGS if re.search(said, clause.heading)), None)):
-        if re.fullmatch(rf"(?:[\w /-]{{1,30}}: )?{FILLER}", before):
-            return Cue(act_of_list, thing)
+    listed_as = next((act for act, said in _HEADINGS if clause.item and re.search(said, clause.heading)), None)
+    if listed_as and re.fullmatch(rf"(?:[\w /-]{{1,30}}: )?{FILLER}", before):
+        return Cue(listed_as, thing)
     if label := re.fullmatch(rf"([\w /'-]{{1,40}}): {FILLER}", before):
         labelled = next((act for act, said in _HEADINGS if re.search(said, label[1])), None)
         return Cue(labelled or Act.ADD, thing, stated=not labelled)
-    explains = re.search(rf"\b(?:for|to|in|of|on|from|by) (?:\w+ ){{0,2}}$", before) and (governing or previous)
+    explains = re.search(r"\b(?:for|to|in|of|on|from|by) (?:\w+ ){0,2}$", before) and (governing or previous)
     if thing.pointer is Pointer.NAME and not (explains or (joined and governing)):
         return Cue(Act.MENTION, thing)
     return None
-
-
-_VERSIONING = (Act.UPGRADE, Act.DOWNGRADE, Act.RESTORE)

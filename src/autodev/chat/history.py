@@ -40,6 +40,7 @@ class Offer:
     remove: list[str]
     digest: str  # of the diff, so that a later "yes" agrees to nothing else
     kind: str = "change"  # or "undo" or "fix"
+    undos: int = 1
 
 
 @dataclass

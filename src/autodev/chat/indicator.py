@@ -46,7 +46,7 @@ def framed(summary: Sequence[str], request: str) -> str:
 
 
 def is_yes_or_no(message: str) -> bool:
-    return _is(_YES, message) or _is(_NO, message)
+    return _is(_YES, message) or _is(f"{_NO}|actually", message)
 
 
 def continuation(turns: Sequence[Turn], message: str) -> Continuation | None:
@@ -58,10 +58,14 @@ def continuation(turns: Sequence[Turn], message: str) -> Continuation | None:
         if turn.offer or not only:
             return Continuation(agreed=bool(turn.offer))
         return Continuation(clarified=only, chosen=tuple(only.options))
-    if _is(_NO, re.sub(r",? thanks", "", message)):
+    if _is(_NO, re.sub(r"(?i),? thanks|actually,? ", "", message)):
         return Continuation(declined=True)
-    for place, asked in enumerate(turn.clarifications):
-        if "?" not in message and (chosen := _chosen(asked, message, place == 0)):
+    # A name answers the question that offered it. Anything else answers the first.
+    for asked, first in (
+        *((each, False) for each in turn.clarifications),
+        *((each, True) for each in turn.clarifications[:1]),
+    ):
+        if "?" not in message and (chosen := _chosen(asked, message, first)):
             return Continuation(clarified=asked, chosen=chosen)
     return None
 

@@ -11,21 +11,25 @@ from autodev.chat.sentences import sentences
 from autodev.chat.things import FIRST, THING, Thing
 
 _VERB = (
-    r"add|install|include|remove|drop|delete|uninstall|ditch|get|give|put|take|throw|bring|use|switch|swap|replace|bump|"
+    r"add|install|include|remove|drop|delete|uninstall|ditch|get|"
+    r"give|put|take|throw|toss|bring|use|switch|swap|replace|bump|"
     r"upgrade|update|downgrade|pin|keep|leave|skip|make|set|move|tell|explain|show|list|let|remind|undo|revert|fix|same"
 )
 _OPENER = (
-    rf"(?:(?:also|then|now|just|please|maybe|actually) )*(?:(?:{_VERB})\b|(?:i|we|you|they|he|she|nobody|no one|there|it's|"
-    r"that's|let's|don't|dont|do|does|is|are|can|could|would|should|why|what|what's|how|which|where|when|while|no|not|"
-    rf"never|please)\b|{THING} (?:is|isn't|are|can|should|has|needs|must|stays|would|will|was)\b|"
+    rf"(?:(?:also|then|now|just|please|maybe|actually) )*(?:(?:{_VERB})\b|"
+    r"(?:i|we|you|they|he|she|nobody|no one|there|it's|"
+    r"that's|let's|don't|dont|do|does|(?:is|are|can|could|would|should)(?! be\b|"
+    r" not\b| no\b)|why|what|what's|how|which|where|when|while|no|"
+    rf"not(?! {THING})|never|please)\b|{THING} (?:is|isn't|are|can|should|has|needs|must|stays|would|will|was)\b|"
     r"(?:the|our|my) (?:\w+ ){1,3}(?:is|are|needs?|uses?|runs?|will|requires?)\b)"
 )
 # "X and Y are missing" is one clause, so a thing before the "and" does not end one unless a verb went before it.
 _BREAK = re.compile(
     rf"\s*(?:;|\s-+\s|\.{{3}}|\((?={_OPENER})|,? (?=(?:because|since|so that|although|though|whereas|unless)\b)|"
-    rf",? but |(?:[,:] (?:and |so |then |or |plus )?| (?:and|so|then|plus|as) )(?={_OPENER}))\s*"
+    rf"(?<!{THING}),? but |,? but (?!{THING}\W*$)|(?:[,:] (?:and |so |"
+    rf"then |or |plus )?| (?:and|so|then|plus|as) )(?={_OPENER}))\s*"
 )
-_ONLY_A_LIST = re.compile(rf"(?:\W|{THING}|\b(?:and|both|also|the)\b)*{THING}")
+_ONLY_A_LIST = re.compile(rf"(?:\W|\b(?:and|both|also|the)\b)*{THING}")
 
 
 @dataclass(frozen=True)

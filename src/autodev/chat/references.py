@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
+from itertools import chain
 
 from autodev.chat import vocabulary
 from autodev.chat.facts import Facts
@@ -55,18 +56,23 @@ class Context:
             return Referents([thing.name])
         if pointer is Pointer.VERSION or (pointer is Pointer.IT and thing.version):
             return self._having(thing.version, pointer is Pointer.IT)
+        if pointer is Pointer.EVERYTHING:
+            return Referents([] if adding else self.facts.attrs)
+        if pointer is Pointer.PREVIOUS:
+            return _one_of(next((_distinct(turn.removed) for turn in self.changes if turn.removed), []))
         if pointer is Pointer.IT:
             return _one_of(latest)
         if pointer is Pointer.THEM:
-            return Referents(latest if len(latest) > 1 else _distinct([*latest, *sum(groups[1:2], [])]))
+            return Referents(latest if len(latest) > 1 else _distinct(chain(*groups[:2])))
         if pointer in (Pointer.ADDED, Pointer.ALL_ADDED):
-            return Referents(_distinct(sum(self.added()[: 1 if pointer is Pointer.ADDED else None], [])))
+            return Referents(_distinct(chain(*self.added()[: 1 if pointer is Pointer.ADDED else None])))
         if pointer is Pointer.REMOVED:
             return Referents(self.removed())
-        if pointer in (Pointer.FIRST, Pointer.SECOND, Pointer.LAST):
-            in_order = sum(reversed(self.added()), [])
+        if pointer in (Pointer.FIRST, Pointer.SECOND, Pointer.LAST, Pointer.BEFORE_LAST):
+            in_order = [*chain(*reversed(self.added()))]
             row = latest if len(latest) > 1 and "added" not in thing.text else in_order or latest
-            return Referents({Pointer.FIRST: row[:1], Pointer.SECOND: row[1:2], Pointer.LAST: row[-1:]}[pointer])
+            places = {Pointer.FIRST: row[:1], Pointer.SECOND: row[1:2], Pointer.LAST: row[-1:]}
+            return Referents(places.get(pointer, row[-2:-1]))
         if pointer is Pointer.OTHER:
             return self._other(thing, adding)
         return self._of_a_kind(thing, adding)
@@ -79,9 +85,9 @@ class Context:
             return any(wanted.startswith(f"{line}.") for line in vocabulary.release_lines(word))
 
         groups = self.groups
-        if groups and len(groups[0]) == 1 and (pointed or vocabulary.is_versioned(groups[0][0])):
-            if vocabulary.is_versioned(groups[0][0]) or has(groups[0][0]):
-                return Referents(groups[0])
+        only = groups[0][0] if groups and len(groups[0]) == 1 else ""
+        if only and (vocabulary.is_versioned(only) or (pointed and has(only))):
+            return Referents([only])
         for group in (*groups, self.facts.attrs):
             if fitting := [each for each in group if vocabulary.is_versioned(each) and has(each)]:
                 return _one_of(fitting)
@@ -112,7 +118,7 @@ class Context:
             return Referents(absent or held, unclear=len(thing.kind) > 1)
         said = thing.text.lower()
         if "added" in said or "removed" in said:
-            pool = self.removed() if "removed" in said else sum(self.added(), [])
+            pool = self.removed() if "removed" in said else [*chain(*self.added())]
             return Referents([each for each in pool if key(each) in members][:1])
         if said.startswith(("both", "all", "which", "what")) or thing.pointer is Pointer.A_KIND or said.endswith("s"):
             return Referents(held)

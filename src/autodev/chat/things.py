@@ -12,7 +12,7 @@ from autodev.chat import vocabulary as v
 from autodev.resolve import families
 from autodev.resolve.catalog import catalog
 
-# In a sentence's shape each thing is one private-use character, so that patterns can speak of it.
+# In a sentence's shape each thing is one private-use character, so that patterns can speak of it. `\W` matches it.
 FIRST, THING = 0xE000, "[\ue000-\uefff]"
 LATEST = "latest"
 
@@ -24,7 +24,8 @@ SEPARATOR = r"(?:,|\band\b|\bor\b|\bnor\b|\bplus\b|&|\+|/|:|\bas well as\b|\b(?:
 
 _NAMING = r"add|adding|install|installing|include|remove|removing|uninstall|drop|delete|ditch|rid of|replace|swap"
 _LEADING = (
-    r"needs?|wants?|requires?|uses?|using|get|give|have|has|like|put|bring|throw in|take|keep|try|with|without|"
+    r"gimme|than|needs?|wants?|requires?|uses?|using|get|give|"
+    r"have|has|like|put|bring|throw in|take|keep|try|with|without|"
     r"instead of|rather than|(?:switch|move|change|migrate)\w*(?: over)? (?:to|from)|same (?:\w+ )?for|is|are|does|"
     r"what's|why|about|start|run|provides?|gives|explain|upgrade|update|bump|downgrade|pin|lose|missing|no|version of"
 )
@@ -36,16 +37,19 @@ _COMPLETE = re.compile(
     r"\s*(?:$|[,.;:!?)&+/]|- |(?:and|or|too|as well|please|pls|to (?:the|my|our|it|this|v?\d)|from|in|into|for|with|"
     r"instead|again|back|out|anymore|any more|here|there|so|because|but|then|now|installed|available|do|if)\b)"
 )
+_DETERMINED = re.compile(r"\b(?:a|an|the|some|our|my|your) $")
 _PERSON = re.compile(r" (?:from|said|says|asked|asks|told|thinks|mentioned|wrote|reported|joins|joined|and I)\b")
-_WORD = re.compile(r"(?<![\w.+-])(?<!\./)[A-Za-z0-9_](?:[\w.+-]{0,60}[\w+])?")
+_WORD = re.compile(r"(?<!\./)[A-Za-z0-9_](?:[\w.+-]{0,60}[\w+])?")
 
 _NUMBER = (
     r"v?(\d{1,3}(?:\.\d+){0,2})(?:\.x)?(\+| or (?:newer|later|higher|above))?"
     r"(?![\w%]|[.:]\d| ?(?:[ap]m|times|(?:minute|hour|day|week|month|year)s?|people|of)\b)"
 )
 _VERSION_AFTER = re.compile(
-    rf"`?(?: version)?(?: (?:is |from )v?[\d.]+(?= to ))?(?:@| ?\(| ?(?:==?|:|->) ?| ?(?P<floor>>=) ?| (?:back |up |down |over )?"
-    rf"(?:to|at|(?:should|must|needs? to|has to|to) (?:be|go to)(?: on| at)?|(?:bumped|upgraded|updated|pinned) to) | )"
+    r"`?(?: version)?(?: (?:is |from )v?[\d.]+(?= to ))?(?:@| ?\(|"
+    r" ?(?:==?|:|->) ?| ?(?P<floor>>=) ?| (?:back |up |down |over )?"
+    r"(?:to|at|(?:should|must|needs? to|has to|to) (?:be|go to)(?: on| at)?|(?:(?:should|"
+    r"must|needs to|has to) be )?(?:bumped|upgraded|updated|downgraded|pinned) to) | )"
     rf"(?:version |release )?{_NUMBER}(?: lts)?\)?"
 )
 _VERSION_BEFORE = re.compile(r"\b(?:version |v)?(\d{1,3}(?:\.\d+){0,2}) (?:version )?(?:of|for) (?:the )?$")
@@ -69,6 +73,9 @@ class Pointer(Enum):
     FIRST = auto()  # the first one
     SECOND = auto()
     LAST = auto()
+    BEFORE_LAST = auto()
+    EVERYTHING = auto()
+    PREVIOUS = auto()  # the previous version
     OTHER = auto()  # the other one, the other database
     THE_KIND = auto()  # the database
     A_KIND = auto()  # a database, something to parse JSON
@@ -101,9 +108,15 @@ _POINTERS = {
     Pointer.SECOND: rf"the second {_ONE}(?: {_WHO}{_ADDED})?",
     Pointer.ADDED: rf"{_WHAT} (?:{_WHO}|was (?:just )?){_ADDED}|(?:the|my) (?:last|latest) addition",
     Pointer.REMOVED: rf"{_WHAT} (?:{_WHO}|was (?:just )?){_REMOVED}",
+    Pointer.BEFORE_LAST: rf"the {_ONE} before (?:that|it|last)",
     Pointer.LAST: rf"(?:the|that) (?:last {_ONE}|latter)",
     Pointer.OTHER: rf"the (?:other(?: {_ONE}|s|(?= ?(?:$|[,.?!]|too)))|rest)",
-    Pointer.THEM: r"(?:both|all) of (?:them|those|these)|them(?: both| all)?|they|(?:those|these|both)(?: two)?",
+    Pointer.EVERYTHING: r"(?:everything|all (?:the )?packages)(?: else)?(?= except| but| apart| other|\W*$)",
+    Pointer.PREVIOUS: r"the (?:previous|old|original|earlier) (?:version|one)(?! of)|what (?:we|i) had(?: before)?",
+    Pointer.THEM: (
+        r"the last two(?! \w+s\b)|(?:both|all) of (?:them|those|"
+        r"these)|them(?: both| all)?|they|(?:those|these|both)(?: two)?"
+    ),
     Pointer.IT: r"it(?!')|(?:that|this)(?: one| package| tool)?",
 }
 
@@ -116,8 +129,10 @@ def _phrases() -> re.Pattern[str]:
     return re.compile(
         r"(?P<some>(?:something|(?:an?|some|the|that) (?:\w+ )?(?:tool|program|utility|thing|one|package)) "
         rf"(?:to|for|that(?! (?:i|we|you)\b)|which) (?:(?!and |but |so )[\w-]+ ?){{1,7}}(?<! ))"
-        rf"|(?P<article>the other|the|that|our|both|all(?: the)?|an?|some|another|which|what) (?:[a-z-]+ )??(?P<kind>{kinds})"
-        rf"(?: server| tool)?(?: {_WHO}(?:{_ADDED}|{_REMOVED}))?(?![\w-])|(?P<spelling>{spellings})(?![\w-])|(?:{pointers})\b"
+        r"|(?P<article>the other|the|that|our|both|all(?: the)?|an?|"
+        rf"some|another|which|what) (?:[a-z-]+ )??(?P<kind>{kinds})"
+        rf"(?: server| tool)?(?: {_WHO}(?:{_ADDED}|{_REMOVED}))?(?![\w-])|"
+        rf"(?P<spelling>{spellings})(?![\w-])|(?:{pointers})\b"
     )
 
 
@@ -144,7 +159,7 @@ def find(text: str, known: Collection[str], item: bool = False) -> tuple[str, li
 
 
 def _starts(lower: str) -> Iterator[int]:
-    return (match.start() for match in re.finditer(r"(?<![\w.'@-])(?:\w|\.net)", lower))
+    return (match.start() for match in re.finditer(r"(?<![\w.'@])(?<!\w[+-])(?:\w|\.net)", lower))
 
 
 def _thing(
@@ -176,6 +191,8 @@ def _pointed(phrase: re.Match[str], before: str) -> Thing | None:
     alone = _COMPLETE.match(rest) or _VERSION_AFTER.match(rest) or re.match(r" (?:can|one|needed|get|come)\b", rest)
     if phrase[0] in ("that", "this", "those", "these", "both") and not alone:
         return None
+    if re.match(r" to (?:have|include|be able)\b", rest):
+        return None
     if phrase[0] == "it" and re.match(r" (?:would|is|was|seems|looks|turns|be|possible|safe|ok|okay)\b", rest):
         return None if not before or re.search(r"\b(?:would|is) $", before) else Thing("", pointer)
     return Thing("", pointer)
@@ -190,9 +207,12 @@ def _named(match: re.Match[str], before: str, known: Collection[str], item: bool
     word, rest = match[0].removeprefix("pkgs."), match.string[match.end() :]
     lower, after = word.lower(), rest.lower().lstrip('"')
     name = word if catalog().info(word) and not catalog().info(lower) else lower
-    if before.endswith("`") and rest.startswith(("`", "@")) and v.meanings(word):
+    if match.string[: match.start()].endswith(("`", '"')) and rest.startswith(("`", '"', "@")) and v.meanings(word):
         return Thing("", name=name)
     if lower in v.words("grammar") or not re.search("[a-z]", lower) or _describes(after) or re.match(r"'t\b", after):
+        return None
+    modified = re.match(r" (\w+)", after)
+    if modified and modified[1] in v.words("ordinary") - v.words("trailing") and _DETERMINED.search(before):
         return None
     glued = re.fullmatch(r"([a-z]+?)-?v?(\d+(?:\.\d+)*)", lower)
     if glued and not v.is_attribute(lower) and (glued[1] in v.familiar() and v.is_versioned(glued[1])):
@@ -203,7 +223,7 @@ def _named(match: re.Match[str], before: str, known: Collection[str], item: bool
     opens = not re.sub(r"\b(?:and|also|oh|plus|but)\b|\W", "", before) and not re.search(THING, before)
     if lower in v.words("ordinary"):
         usual = lower in known or lower in ("go", "just", "make", "bat", "tree", "ant", "black", "boost", "fish")
-        article = re.search(r"\b(?:a|an|the|some|our|my|that) $", before)
+        article = _DETERMINED.search(before)
         numbered = bool(families.of_command(lower) and re.match(r"[ @](?:to |version )?v?\d\.\d", after))
         proper = word == "Go" and not opens
         placed = (leads and complete) or (opens and ((item and complete) or re.match(r" (?:is|can|too)\b", after)))
@@ -212,10 +232,11 @@ def _named(match: re.Match[str], before: str, known: Collection[str], item: bool
         return Thing("", name=name, shaky=not usual) if meant and v.meanings(lower) else None
     if lower in v.familiar() or lower in known:
         return None if word.istitle() and not leads and _PERSON.match(rest) else Thing("", name=name)
-    placed = leads or (opens and (item or complete or _SUBJECT.match(after)))
+    placed = leads or (opens and (item or (complete and not re.match(r"[,!] ", after)) or _SUBJECT.match(after)))
     if placed and (v.meanings(word) or catalog().removed(lower)) and (len(lower) > 2 or naming or listed):
         if complete or naming or v.is_attribute(word) or _SUBJECT.match(after):
-            return Thing("", name=name, shaky=not naming and not v.is_attribute(word) and v.key(name) not in known)
+            plainly = naming or item or (v.is_attribute(word) and not _DETERMINED.search(before))
+            return Thing("", name=name, shaky=not plainly and v.key(name) not in known)
         return None
     whole = complete or _VERSION_AFTER.match(after)
     in_order = naming or (

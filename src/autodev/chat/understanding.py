@@ -15,7 +15,7 @@ from autodev.chat.facts import Facts
 from autodev.chat.history import Clarification, Turn
 from autodev.chat.parser import Clause, parse
 from autodev.chat.references import Context, Referents
-from autodev.chat.things import LATEST, Pointer, Thing
+from autodev.chat.things import LATEST, THING, Pointer, Thing
 from autodev.chat.vocabulary import key
 from autodev.resolve import names
 from autodev.resolve.catalog import catalog
@@ -23,6 +23,7 @@ from autodev.resolve.resolver import ASKED
 from autodev.versions import parse_version
 
 SHORT = 3  # sentences; a longer message is an email or a brief, whose "it" is not about an earlier turn
+_COUNTS = {"two": 2, "three": 3, **{str(number): number for number in range(2, 10)}}
 _SETTING = re.compile(r"\b(?:set|export|add|define|unset|remove)\b.*(?:\b(?:variable|env var|hook|alias)|\w=\S)")
 
 
@@ -42,6 +43,7 @@ class Understanding:
     clarifications: list[Clarification] = field(default_factory=list)
     remarks: list[str] = field(default_factory=list)
     special: Kind | None = None  # UNDO or FIX
+    undos: int = 1
     subjects: list[str] = field(default_factory=list)
     act: str = ""
 
@@ -83,6 +85,7 @@ class _Reader:
         elif request.kind in (Kind.UNDO, Kind.FIX):
             if not self.long or request.kind is Kind.FIX:
                 self.found.special = request.kind
+                self.found.undos = next((n for said, n in _COUNTS.items() if f"last {said} " in clause.shape), 1)
         elif request.kind is Kind.QUESTION:
             self._question(clause)
         elif _SETTING.search(clause.shape) and not clause.quoted and not re.search(r"(?<!\w)=|>=", clause.text):
@@ -90,7 +93,11 @@ class _Reader:
         elif request.kind is not Kind.REMARK:
             self._change(request)
         named = [thing.name for thing in clause.things if thing.name]
-        self._passed += [] if clause.quoted else [name for name in named if name in vocabulary.familiar()]
+        self._passed += (
+            []
+            if clause.quoted or (request.cues and request.kind is Kind.REMARK)
+            else [name for name in named if name in vocabulary.familiar()]
+        )
         if group := self.found.subjects[before:] or named:
             self.context.said.append(group)
             self._last_named = clause.sentence
@@ -103,7 +110,8 @@ class _Reader:
         general = answers.topic_of(clause.shape, named=False)
         vague = all(each.pointer in (Pointer.IT, Pointer.ADDED, Pointer.REMOVED) for each in things)
         words: list[str] = []
-        if not (vague and general not in ("", "list")):
+        things = [each for each in things if not each.shaky or not general]
+        if not (vague and general not in ("", "list") and "why" not in clause.shape):
             for thing in things:
                 meant = self.context.resolve(thing, adding=False).names
                 if thing.kind and not meant:
@@ -114,9 +122,13 @@ class _Reader:
         if not things and not general and latest and len(clause.shape.split()) <= 4:
             words = latest[0] if answers.topic_of(clause.shape, named=True) != "about" else []
         topic = answers.topic_of(clause.shape, named=bool(words))
+        if topic == "history" and "why" in clause.shape:
+            topic = "why" if words else topic
         if not words and not topic and re.search(r"\b(?:add|remov|chang)\w*", clause.text.lower()) and things:
             topic = "history"
         if not words and self.long and not re.search(r"\b(?:shell|flake|nix\w*|env\w*|packages?)\b", clause.shape):
+            return
+        if not words and not topic and self.found.questions:
             return
         self._ask(Question(topic or self.advisor.topic(clause.text), tuple(dict.fromkeys(words))))
 
@@ -132,8 +144,13 @@ class _Reader:
     def _change(self, request: Request) -> None:
         swap, asked = Change(sure=request.kind is Kind.CHANGE), len(self.found.clarifications)
         kept = [cue.thing.name for cue in request.cues if cue.act is Act.KEEP and cue.thing.name]
+        options = [cue.thing.word for cue in request.cues if cue.thing.name and cue.act is Act.ADD]
+        if len(options) == len(request.cues) > 1 and re.search(f"{THING},? or {THING}", request.clause.shape):
+            self.found.clarifications.append(Clarification("Which of them do you want?", options))
+            self._note("add", options)
+            return
         for cue in request.cues:
-            sure = request.kind is Kind.CHANGE
+            sure = request.kind is Kind.CHANGE and cue.thing.pointer is not Pointer.EVERYTHING
             if cue.act is Act.MENTION and sure:
                 continue
             if cue.act is Act.SAME:
@@ -152,8 +169,12 @@ class _Reader:
 
     def _repeated(self, cue: Cue, sure: bool) -> tuple[Cue, bool]:
         act, _, topic = self.found.act.partition(" ")
-        if act == "ask":
-            self._ask(Question(topic, tuple(self.context.resolve(cue.thing, adding=False).names or [cue.thing.text])))
+        if act == "ask" or (not act and not sure):
+            self._ask(
+                Question(
+                    topic or "about", tuple(self.context.resolve(cue.thing, adding=False).names or [cue.thing.text])
+                )
+            )
             return replace(cue, act=Act.MENTION), sure
         if act == LATEST and not cue.thing.version:
             return Cue(Act.ADD, replace(cue.thing, version=LATEST)), sure
@@ -216,7 +237,7 @@ class _Reader:
                     word,
                     change,
                     replacing=act is Act.SWITCH,
-                    instead="instead" in clause.shape or "meant" in clause.shape,
+                    instead=bool(re.search(r"instead|meant|make", clause.shape)),
                 )
                 self._note(LATEST if thing.version == LATEST else "version" if "@" in word else "add", [name])
 
