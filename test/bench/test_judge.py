@@ -123,6 +123,12 @@ def test_a_client_library_does_not_count_as_the_program(judged):
     assert judgement.problems[0].cause is Cause.MISSING_NEED
 
 
+def test_a_program_of_stdenv_does_not_count_as_its_library(judged):
+    key = 'workflow = ["true"]\nlibraries = ["gzip"]'
+    assert not judged(key, "", "evaluation").passed
+    assert judged(key, "pkgs.gzip", "evaluation").passed
+
+
 def test_a_models_hook_runs_only_with_consent(judged, tmp_path):
     hook = f'shellHook = "touch {tmp_path}/ran";'
     unentered = judged(HELLO, "pkgs.hello", rest=hook)

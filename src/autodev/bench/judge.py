@@ -103,7 +103,8 @@ def _requirement(sample: Sample, name: str, naming: Naming) -> Requirement:
     need = Need(naming, name, Evidence(ANSWER_KEY, None, "requires it"))
     version = sample.versions.get(name)
     best = next((info for info in infos if not version or version.allows(info.version)), infos[0])
-    return Requirement(need, Package(best.attr, best.version, ""), frozenset(i.pname for i in infos), command, version)
+    package = Package(best.attr, best.version, "", library=command is None)
+    return Requirement(need, package, frozenset(i.pname for i in infos), command, version)
 
 
 def _providers(command: str) -> list[str]:

@@ -33,14 +33,19 @@ class Member:
     direct: bool = False
     on_path: bool = True  # false for what a wrapper or a variable only refers to
     alias: str = ""  # the name in its store path, where that differs
+    basic: bool = False  # one of stdenv's programs, such as xz or file, whose library does not come with it
 
     def is_one_of(self, pnames: Iterable[str]) -> bool:
-        own = {_WRAPPING.sub("", name) for name in (self.pname, self.alias) if name}
-        return any(_WRAPPING.sub("", name) in own for name in pnames)
+        own = {_bare(name) for name in (self.pname, self.alias) if name}
+        return any(_bare(name) in own for name in pnames)
 
     def gives(self, command: str) -> bool:
         bundled = _RUST if _RUST_BUNDLE.fullmatch(self.pname) else LAUNCHERS.get(self.pname, ())
         return command in bundled or command == self.main
+
+
+def _bare(name: str) -> str:
+    return _WRAPPING.sub("", _INTERPRETER.sub("", name))
 
 
 def members(shell: Mapping[str, Any]) -> list[Member]:
@@ -55,7 +60,8 @@ def members(shell: Mapping[str, Any]) -> list[Member]:
             # A script named after the program that it starts stands for that program.
             calls = re.findall(rf"(/[0-9a-z]{{32}}-[^/\s]+)/bin/{re.escape(own.main)}(?![\w.-])", package["script"])
             started = _referred(calls, number)
-            found += [replace(own, alias=name), *_referred(package["joined"], number), *started, *used]
+            brought = [replace(own, alias=name), *_referred(package["joined"], number), *started, *used]
+            found += [replace(member, basic=group.get("basic", False)) for member in brought]
     found += [replace(member, direct=True) for member in _referred(shell["named"], -1)]
     found += _referred(shell["hooked"], -1, on_path="PATH=" in shell["hook"].replace("_PATH=", ""))
     return found + _referred(shell["used"], -1, on_path=False)
@@ -79,7 +85,7 @@ def providers(requirement: Requirement, found: Sequence[Member]) -> list[Member]
     command = requirement.command
     named = [m for m in found if m.is_one_of(requirement.pnames) and not _is_namesake(m, requirement)]
     if command is None:
-        return named
+        return [member for member in named if not (member.basic and requirement.package.library)]
     return [m for m in found if m.on_path and (m in named or m.gives(command))]
 
 

@@ -84,7 +84,7 @@ let
     "propagatedBuildInputs"
   ];
   listed = direct: map (root: { inherit direct; packages = family root; });
-  standard = names: map (root: { direct = false; packages = [ (describe root) ]; }) (packagesIn names stdenv);
+  standard = names: map (root: { direct = false; basic = true; packages = [ (describe root) ]; }) (packagesIn names stdenv);
   compiler = stdenv.cc or null;
   variables = removeAttrs (shell.drvAttrs or { }) (tools ++ libraries ++ [ "stdenv" "builder" "args" ]);
 in
