@@ -81,6 +81,8 @@ def test_tab_completes_once_completion_is_installed(folder, tmp_path, monkeypatc
             assert done.stdout.decode().startswith(word)
         return
     with terminal([shell, "-i"], root) as screen:
+        if shell == "zsh":  # its first Tab only loads the function
+            os.write(screen, b"autodev \t\x01: \n")
         for typed, word in TYPED.items():
             # Ctrl-A goes back to the start of the line, to have it printed rather than run.
             os.write(screen, f"{typed}\t\x01printf '<%s>' \x05 END\n".encode())

@@ -10,6 +10,7 @@ from typing import Annotated, NoReturn
 import typer
 
 from autodev import __version__
+from autodev.cli import plain
 from autodev.cli.common import fail
 from autodev.errors import AutodevError
 
@@ -27,6 +28,8 @@ COMMANDS = {
     "bench": ("bench", "Find out which model and prompt can set up a project."),
     "doctor": ("doctor", "Check Nix, flakes and the model servers."),
 }
+# The commands that can finish so soon that their start matters.
+QUICK = ("generate", "plan", "check")
 
 
 def build(names: Sequence[str]) -> typer.Typer:
@@ -83,14 +86,27 @@ def _interrupt(*_: object) -> NoReturn:
     raise KeyboardInterrupt
 
 
-def run(arguments: Sequence[str]) -> int:
-    """The exit status of one command line."""
-    words = list(_normalised(arguments))
+def _dispatch(words: list[str]) -> None:
     typed = words
     if "_AUTODEV_COMPLETE" in os.environ:  # the shell passes its line in a variable
         typed = (os.environ.get("COMP_WORDS") or os.environ.get("_TYPER_COMPLETE_ARGS", "")).split()
+    elif words and words[0] in QUICK:
+        command = importlib.import_module(f"autodev.cli.{words[0]}").command
+        if (given := plain.arguments(command, words[1:])) is not None:
+            command(**given)
+            return
+    build([word for word in typed if word in COMMANDS][:1])(words, "autodev")
+
+
+def run(arguments: Sequence[str]) -> int:
+    """The exit status of one command line."""
     try:
-        build([word for word in typed if word in COMMANDS][:1])(words, "autodev")
+        _dispatch(list(_normalised(arguments)))
+    except typer.Exit as done:
+        return done.exit_code
+    except BrokenPipeError:  # as after `| head`
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        return 1
     except SystemExit as done:
         return done.code if isinstance(done.code, int) else int(bool(done.code))
     except KeyboardInterrupt:
