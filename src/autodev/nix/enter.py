@@ -8,6 +8,7 @@ import shlex
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
+from autodev.environment import without_secrets
 from autodev.flake import syntax
 from autodev.nix import answers, contents, diagnosis
 from autodev.nix.build_log import BuildLog
@@ -15,7 +16,6 @@ from autodev.nix.evaluate import Staged
 from autodev.nix.runner import BUILD_SECONDS, scratch
 from autodev.nix.strict import strictly
 from autodev.progress import Progress
-from autodev.project.secrets import redact
 from autodev.resolve.plan import Requirement
 from autodev.verdict import Cause, Problem
 
@@ -125,7 +125,7 @@ class Session:
 
     def _show(self, line: str) -> None:
         if (text := diagnosis.printable(line).strip()) and not text.startswith((_MARK, "warning:", "•")):
-            self.progress.tick(redact(text[:200]))
+            self.progress.tick(without_secrets(text[:TAIL_CHARACTERS])[:200])
 
     def _judge(self, command: str, requirement: Requirement, stem: Path) -> Problem | None:
         path, status, said = (_read(stem.with_suffix(suffix)) for suffix in (".path", ".status", ".said"))
@@ -163,7 +163,7 @@ def _hook_problem(results: Path, output: str) -> Problem | None:
         message = "The shell ended before it ran a command. Its shellHook must not call `exit` or `exec`."
     elif fault := _HOOK_FAULT.search(before):
         line = before[before.rfind("\n", 0, fault.start()) + 1 :].partition("\n")[0]
-        message = f"The shellHook fails: {re.sub(r'^.*?line [0-9]+: ', '', diagnosis.printable(line))}"
+        message = f"The shellHook fails: {re.sub(r'^.*?line [0-9]+: ', '', _tail(line))}"
     else:
         return None
     return Problem(Cause.ENTER, message, "shellHook", output=_tail(before))
@@ -180,4 +180,4 @@ def _read(file: Path) -> str:
 
 def _tail(output: str) -> str:
     lines = diagnosis.printable(output[-4 * TAIL_CHARACTERS :]).strip().split("\n")
-    return redact("\n".join(lines[-TAIL_LINES:]))[-TAIL_CHARACTERS:]
+    return without_secrets("\n".join(lines[-TAIL_LINES:]))[-TAIL_CHARACTERS:]
