@@ -106,6 +106,10 @@ class Job:
         """Whether an "unfree" or "insecure" package may be used. The user is asked once for each."""
         if self.settings.allow_unfree if kind == "unfree" else self.settings.allow_insecure:
             return True
+        # The resolver names a version too, and a later question about the same package does not.
+        earlier = [said for (k, asked), said in self._answers.items() if (k, asked.partition(" ")[0]) == (kind, name)]
+        if earlier:
+            return any(earlier)
         if (kind, name) not in self._answers:
             self._answers[kind, name] = self.progress.confirm(f"nixpkgs marks {name} as {kind}. Use it anyway?")
         return self._answers[kind, name]

@@ -300,3 +300,53 @@ def test_a_need_is_added_to_a_flake_that_has_no_name_for_its_packages(run, stand
 def test_only_a_slip_of_the_finger_is_corrected(word, meant):
     found = Successors(catalog(), [word]).of(word, removed=False, daring=True)
     assert (found and found.info.attr) == meant
+
+
+def test_secrets_that_a_command_prints_reach_neither_the_model_nor_the_trace(run, ollama_server, monkeypatch):
+    secrets = {"OPENAI_API_KEY": "zzOwnKey-4417", "DEPLOY_TOKEN": "abcdefgh12345678", "DB_PASS_PROD": "c0rrect.horse"}
+    for name, value in (secrets | {"POSTGRES_PASSWORD": "postgres"}).items():
+        monkeypatch.setenv(name, value)
+    command = f"echo refused {' '.join(f'${name}' for name in secrets)} for $POSTGRES_PASSWORD; exit 1"
+    outcome = run(GOOD, GOOD, repair="model", attempts=2, run=(command,))
+
+    assert "refused <redacted> <redacted> <redacted> for postgres" in ollama_server.prompts[-1]
+    record = (outcome.trace / "trace.json").read_text()
+    assert not [value for value in secrets.values() if value in record]
+
+
+SELF_ALLOWED = flake("pkgs.nodejs_22 pkgs.terraform-wrapper", config="{ allowUnfree = true; }")
+
+
+def test_a_model_cannot_consent_for_the_user(run):
+    outcome = run(SELF_ALLOWED)
+    assert (held(outcome), outcome.candidate.author) == ({"nodejs"}, "rule fix of tiny's flake")
+    verdict = run(SELF_ALLOWED, repair="none").candidate.verdict
+    assert (verdict.rung, [problem.cause for problem in verdict.problems]) == (Rung.REJECTED, [Cause.UNFREE])
+    assert run(SELF_ALLOWED, allow_unfree=True).candidate.text == SELF_ALLOWED
+
+
+def test_a_model_cannot_bring_back_what_the_user_left_out(run):
+    reply = flake("pkgs.nodejs_22 pkgs.ripgrep")
+    assert held(run(reply, without_packages=("rg",))) == {"nodejs"}
+    untouched = run(reply, without_packages=("rg",), repair="none").candidate
+    assert (untouched.text, untouched.warnings) == (
+        reply,
+        ("The flake lists ripgrep, but it was left out on request.",),
+    )
+
+
+def test_a_pass_with_no_need_to_meet_says_so(run):
+    (warning,) = run(flake("pkgs.hello"), files={"main.moo": "moo\n"}).candidate.warnings
+    assert "shows only that the model's packages exist" in warning
+
+
+def test_consent_is_asked_once_for_the_plan_and_the_reply(run):
+    class Asked(Progress):
+        questions = ()
+
+        def confirm(self, question):
+            self.questions += (question,)
+            return True
+
+    outcome = run(flake("pkgs.nodejs_22 pkgs.terraform"), progress=(asked := Asked()), with_packages=("terraform",))
+    assert (held(outcome), len(asked.questions)) == ({"nodejs", "terraform"}, 1)

@@ -10,7 +10,7 @@ from autodev.flake.inputs import inputs
 from autodev.flake.source import Flake, UnsafeEditError
 from autodev.job import Candidate
 from autodev.needs import Need
-from autodev.repair import structure
+from autodev.repair import structure, unwanted
 from autodev.repair.fixes import Fix
 from autodev.repair.package_fixes import fix_packages
 from autodev.repair.ranking import rank, unless_empty
@@ -83,16 +83,22 @@ class Mender:
 
     def _checked(self, fix: Fix) -> Candidate:
         self.seen.add(fix.text)
+        if self.job.settings.repair == "full":
+            fix = unwanted.take_out(self.job, fix)
+            self.seen.add(fix.text)
         self.done += fix.descriptions
         for description in fix.descriptions:
             self.job.progress.note(f"Rule fix: {description}.")
         author = f"rule fix of {self.model}'s flake" if self.done else f"model {self.model}"
-        candidate = Candidate(fix.text, self.job.verify(fix.text, Origin.MODEL), author)
+        listed = unwanted.find(self.job, fix.text)
+        refused = unwanted.refusals(listed)
+        verdict = Verdict(Rung.REJECTED, refused) if refused else self.job.verify(fix.text, Origin.MODEL)
+        candidate = Candidate(fix.text, verdict, author, warnings=tuple(str(each) for each in listed if not each.cause))
         if candidate.verdict.rung == Rung.UNCHECKED and Flake(fix.text).main.root.has_error:
             candidate = replace(candidate, verdict=Verdict(Rung.REJECTED, (Problem(Cause.SYNTAX, "syntax error"),)))
         elif candidate.verdict.rung == Rung.UNCHECKED:
             warning = f"Nothing has checked this flake, which {self.model} wrote. Read it before you use it."
-            candidate = replace(candidate, warnings=(warning,))
+            candidate = replace(candidate, warnings=(*candidate.warnings, warning))
         candidate = unless_empty(self.job, candidate)
         self.session.consider(candidate, fix.descriptions)
         return candidate

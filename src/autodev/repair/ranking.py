@@ -6,6 +6,10 @@ from autodev.job import Candidate, Job
 from autodev.verdict import Cause, Problem, Rung
 
 EMPTY = Problem(Cause.MISSING_NEED, "The shell holds no packages.")
+UNTESTED = (
+    "No rule knows what this project needs, so `complete` shows only that the model's packages exist. "
+    "Test them with --run CMD."
+)
 
 
 def rank(candidate: Candidate) -> tuple[Rung, bool, int]:
@@ -20,5 +24,5 @@ def unless_empty(job: Job, candidate: Candidate) -> Candidate:
     if verdict.rung < Rung.COMPLETE or job.plan.choices or job.settings.run:
         return candidate
     if any(held.direct for held in verdict.held):
-        return candidate
+        return replace(candidate, warnings=(*candidate.warnings, UNTESTED))
     return replace(candidate, verdict=replace(verdict, rung=Rung.EVALUATES, problems=(EMPTY,)))

@@ -91,4 +91,4 @@ def _account(plan: Plan, model: str, offered: Sequence[str], attempts: int) -> s
         f"{label}: {', '.join(attrs) or 'nothing'}." for label, attrs in groups.items() if attrs or "From" in label
     ]
     tried = f"{attempts} attempt{'s' * (attempts != 1)}"
-    return f"Salvaged: no reply could be made to work in {tried}, so autodev wrote this flake. {' '.join(parts)}"
+    return f"Salvaged: no reply could be made to work in {tried}, so autodev made its own flake. {' '.join(parts)}"
