@@ -2,6 +2,7 @@
 
 import os
 import platform
+import re
 import sys
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import replace
@@ -24,8 +25,18 @@ INTEL_MAC, INTEL_MAC_NIXPKGS = "x86_64-darwin", "github:NixOS/nixpkgs/nixos-26.0
 
 def _text(value: Any) -> str:
     if not isinstance(value, str) or not value.strip():
-        raise ValueError("a string")
+        raise ValueError("a string that is not empty")
     return value.strip()
+
+
+def _reference(value: Any) -> str:
+    """`25.05`, `unstable` and `nixos-25.05` are branches, which Nix would take for names in its registry."""
+    text = _text(value)
+    if match := re.fullmatch(r"(nixos-|nixpkgs-)?((?:\d\d\.\d\d|unstable)(?:-small|-darwin)?)", text):
+        return f"github:NixOS/nixpkgs/{match[1] or 'nixos-'}{match[2]}"
+    if not re.fullmatch(r"[a-z+]+:\S.*|[./].*|nixpkgs(/\S+)?", text):
+        raise ValueError("a release such as 26.05, or a flake reference such as github:NixOS/nixpkgs/nixos-unstable")
+    return text
 
 
 def _texts(value: Any) -> tuple[str, ...]:
@@ -98,7 +109,7 @@ KEYS: dict[str, tuple[str, Callable[[Any], Any]]] = {
     "prices": ("prices", _prices),
     "repair": ("repair", _one_of("full", "model", "none")),
     "verify": ("verify", _one_of("none", "check", "enter")),
-    "nixpkgs": ("nixpkgs", _text),
+    "nixpkgs": ("nixpkgs", _reference),
     "override_inputs": ("override_inputs", _inputs),
     "allow_unfree": ("allow_unfree", _switch),
     "allow_insecure": ("allow_insecure", _switch),
@@ -132,6 +143,10 @@ def load(root: Path, **flags: Any) -> Settings:
     settings = Settings()
     for layer in layers:
         settings = _layered(settings, layer)
+    if not all(command.strip() for command in settings.run):
+        raise InputError("--run was given an empty command, which would prove nothing. Give one such as 'make test'.")
+    if settings.with_packages and settings.without_packages:
+        _refuse_contradiction(settings)
     if settings.run and settings.verify == "none":
         raise InputError("--run enters the shell, which --verify none rules out. Drop one of them.")
     if sys.platform == "darwin" and platform.machine() == "x86_64" and settings.systems == SYSTEMS:
@@ -139,6 +154,12 @@ def load(root: Path, **flags: Any) -> Settings:
     if INTEL_MAC in settings.systems and not settings.nixpkgs:
         settings = replace(settings, nixpkgs=INTEL_MAC_NIXPKGS)
     return settings
+
+
+def _refuse_contradiction(settings: Settings) -> None:
+    """A stronger source has settled any between two sources, so this one lies within a source."""
+    if both := [word for word in settings.with_packages if word in settings.without_packages]:
+        raise InputError(f"{both[0]} is both asked for and left out. Drop one of them, in the flags or {PROJECT_FILE}.")
 
 
 def record(root: Path, add: Iterable[str] = (), remove: Iterable[str] = ()) -> None:
@@ -171,9 +192,7 @@ def _layered(settings: Settings, layer: Mapping[str, Any]) -> Settings:
     """Packages, exclusions and overrides add up; a later word on the same package replaces the earlier one."""
     added, removed = layer.get("with_packages", ()), layer.get("without_packages", ())
     named = (
-        {package_key(text) for text in (*added, *removed)}
-        if settings.with_packages + settings.without_packages
-        else ()
+        {package_key(text) for text in (*added, *removed)} if settings.with_packages + settings.without_packages else ()
     )
 
     def kept(texts: tuple[str, ...]) -> tuple[str, ...]:

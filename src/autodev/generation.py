@@ -8,7 +8,9 @@ from autodev import writing
 from autodev.config import INTEL_MAC, INTEL_MAC_NIXPKGS
 from autodev.job import Candidate, Job, Outcome
 from autodev.repair.loop import solve
-from autodev.verdict import Rung
+from autodev.verdict import Cause, Problem, Rung
+
+OUTPUT_LINES = 20
 
 
 @dataclass
@@ -43,7 +45,7 @@ def generate(job: Job) -> Result:
     result = _judged(job, outcome)
     if not (result.ok and (candidate := outcome.candidate)):
         return result
-    if not candidate.plan and (hook := candidate.verdict.hook.strip()):
+    if not candidate.plan and (hook := _hook(candidate)):
         job.progress.alert(f"A model wrote this shellHook. It will run whenever you enter the shell:\n{hook}")
     if not settings.dry_run:
         named = candidate.plan.shell.files if candidate.plan else []
@@ -54,10 +56,24 @@ def generate(job: Job) -> Result:
     return result
 
 
+def _hook(candidate: Candidate) -> str:
+    """As Nix evaluated it, or else as it is written."""
+    if candidate.verdict.rung > Rung.UNCHECKED:
+        return candidate.verdict.hook.strip()
+    from autodev.flake import syntax
+
+    bindings = (node for node in syntax.walk(syntax.parse(candidate.text).root_node) if node.type == "binding")
+    return "\n".join(syntax.source(node) for node in bindings if "shellHook" in syntax.names(node))
+
+
+def _described(problem: Problem) -> str:
+    return "\n".join([problem.message, *(f"  | {line}" for line in problem.output.splitlines()[-OUTPUT_LINES:])])
+
+
 def _judged(job: Job, outcome: Outcome) -> Result:
     candidate = outcome.candidate
     rung = candidate.verdict.rung if candidate else Rung.REJECTED
-    problems = [problem.message for problem in candidate.verdict.problems] if candidate else []
+    problems = [_described(problem) for problem in candidate.verdict.problems] if candidate else []
     reached = candidate is not None and rung >= job.target
     plan = candidate.plan if candidate and candidate.plan else job.plan
     warnings = [*job.project.warnings, *plan.warnings, *(candidate.warnings if candidate else ()), *outcome.warnings]
@@ -98,10 +114,15 @@ def _packages(candidate: Candidate) -> list[str]:
 def _failure(job: Job, outcome: Outcome, result: Result) -> str:
     tries = f" after {outcome.attempts} attempt{'s' * (outcome.attempts > 1)}" if outcome.attempts else ""
     kept = f" The attempts are kept in {outcome.trace}." if outcome.trace else ""
-    if job.settings.models:
-        cure = "Try a larger model, more --attempts, or no model at all."
-    else:
-        cure = "Adjust the packages with --with and --without, or see the flake with --dry-run --verify none."
-    return (
-        f"No flake reached `{job.target}`{tries} (the best was `{result.rung}`), so nothing was written.{kept} {cure}"
-    )
+    best = f" (the best was `{result.rung}`)" if outcome.candidate else ""
+    return f"No flake reached `{job.target}`{tries}{best}, so nothing was written.{kept} {_cure(job, outcome)}"
+
+
+def _cure(job: Job, outcome: Outcome) -> str:
+    problems = outcome.candidate.verdict.problems if outcome.candidate else ()
+    if any(problem.cause is Cause.COMMAND for problem in problems):
+        return "If the command lacks a package, add it with --with. To write the flake all the same, drop --run."
+    if not job.settings.models:
+        return "Adjust the packages with --with and --without, or see the flake with --dry-run --verify none."
+    other = "no model at all" if job.plan.choices else "name the packages with --with"
+    return f"Try a larger model or more --attempts, or {other}."

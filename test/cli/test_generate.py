@@ -3,6 +3,8 @@ import sys
 
 import pytest
 
+from support.nix import flake
+
 NODE = {"package.json": '{"scripts": {"test": "node --test"}}', ".nvmrc": "22\n"}
 UNCHECKED = ("--verify", "none")
 
@@ -122,6 +124,13 @@ def test_a_folder_with_nothing_known_suggests_a_model(autodev, folder, command):
         ([".", "-p", "1_shot_deep"], "--model"),
         ([".", "--with", "ffmpge"], "Did you mean ffmpeg"),
         ([".", "--run", "true"], "--verify none"),
+        ([".", "--run", " "], "empty command"),
+        ([".", "--with", "node@lts"], "no version after the @"),
+        ([".", "--with", "jq", "--without", "jq"], "both asked for and left out"),
+        ([".", "--with", "python3Packages.numpy"], "Only Nix can look"),
+        ([".", "--nixpkgs", "stable"], "a release such as"),
+        ([".", "-m", "tiny", "--depth", "2"], "--depth is for"),
+        ([".", "-m", "tiny", "-p", "1shot"], "There is no prompt"),
         ([".", "--no-such-flag"], "--no-such-flag"),
     ],
 )
@@ -152,3 +161,43 @@ def test_no_model_client_is_imported_without_a_model(folder, arguments):
     imported = {line.rpartition("|")[2].strip() for line in done.stderr.splitlines()}
     assert "typer" in imported
     assert not imported & {"openai", "ollama", "httpx", "jsonschema"}
+
+
+@pytest.mark.parametrize(
+    ("arguments", "printed", "cure"),
+    [
+        (["--run", "echo test $((8 + 9)) broke; exit 4"], "| test 17 broke", "drop --run"),
+        (["--with", "unbuildable-tool", "--verify", "enter"], "| it does not compile", "--without"),
+    ],
+)
+def test_a_failure_shows_what_was_printed(standin, autodev, folder, arguments, printed, cure):
+    ran = autodev("generate", folder(NODE), *arguments)
+    assert ran.status == 1
+    assert printed in ran.err
+    assert cure in ran.err
+
+
+@pytest.mark.parametrize(
+    ("given", "branch"), [("25.05", "nixos-25.05"), ("unstable", "nixos-unstable"), ("nixpkgs-unstable",) * 2]
+)
+def test_a_release_stands_for_its_branch(autodev, folder, given, branch):
+    ran = autodev("generate", folder(NODE), "--nixpkgs", given, "--dry-run", *UNCHECKED)
+    assert f'inputs.nixpkgs.url = "github:NixOS/nixpkgs/{branch}";' in ran.out
+
+
+@pytest.mark.parametrize(
+    ("word", "warnings"), [("nodde", ["Nothing called nodde was left out. Did you mean node?"]), ("redis", [])]
+)
+def test_a_misspelt_without_is_pointed_out(autodev, folder, word, warnings):
+    assert autodev("generate", folder(NODE), "--without", word, "--json", *UNCHECKED).json["warnings"] == warnings
+
+
+def test_a_version_in_a_name_is_said_once(autodev, folder):
+    ran = autodev("generate", folder(NODE), "--with", "nodejs_18", *UNCHECKED)
+    assert "Your request asks for nodejs_18, which nixpkgs does not have" in ran.err
+
+
+def test_a_models_hook_is_shown_even_when_nix_has_not_read_it(autodev, folder, ollama_server):
+    ollama_server.reply(flake("pkgs.nodejs_22", rest='shellHook = "rm -r build";'))
+    ran = autodev("generate", folder(NODE), "-m", "tiny", "-p", "1_shot_shallow", "--quiet", *UNCHECKED)
+    assert (ran.status, "rm -r build" in ran.err) == (0, True)

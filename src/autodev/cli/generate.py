@@ -84,6 +84,8 @@ def command(
         )
         if prompt and not job.settings.models:
             raise InputError("--prompt is for a model. Name one with --model, or see the prompt with `autodev prompt`.")
+        if depth is not None and job.settings.prompt == "grounded":
+            raise InputError("--depth is for a prompt that lists the project. Name one, such as -p 1_shot_shallow.")
         result = generate(job)
     for warning in result.warnings:
         c.warn(warning)
@@ -108,6 +110,8 @@ def _summary(result: Result, folder: Path) -> str:
         f"Author:   {result.author}{f' (attempts: {result.attempts}{spent})' if result.attempts else ''}",
         f"Checked:  {result.rung} ({MEANINGS[result.rung]})",
     ]
+    if result.trace:
+        lines.append(f"Trace:    {result.trace}")
     if result.written:
         enter = "nix develop" if folder.resolve() == Path.cwd() else f"cd {shlex.quote(str(folder))} && nix develop"
         lines.append(f"Wrote {', '.join(result.written)}. Enter the shell with: {enter}")

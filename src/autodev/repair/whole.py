@@ -4,7 +4,7 @@ from autodev.errors import UnavailableError
 from autodev.job import Candidate, Job
 from autodev.llm.base import ContextOverflowError, Model, ModelTimeoutError, Reply
 from autodev.llm.clean import clean
-from autodev.prompt import budget
+from autodev.prompt import budget, template
 from autodev.repair.asking import Asker, Try
 from autodev.repair.mend import Mender
 from autodev.repair.salvage import salvage
@@ -18,6 +18,7 @@ REPEATS_ALLOWED = 1  # after which the same model is not asked again under `--re
 
 def write_whole(session: Session) -> None:
     job = session.job
+    template.load(job.settings.prompt)  # a mistyped name should not wait for nixpkgs to download
     _ = job.plan  # which shows, before any model is asked, whether Nix can reach nixpkgs
     _insist_on_nix(job)
     asker, full = Asker(job), job.settings.repair == "full"

@@ -1,5 +1,6 @@
 """Needs to a plan: one package for each want, asked of nixpkgs in one go."""
 
+import difflib
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import replace
 
@@ -26,7 +27,7 @@ def resolve(
     needs: Sequence[Need], settings: Settings, source: PackageSource, consents: Consents, *, plain: bool = False
 ) -> Plan:
     """`plain` leaves out overrides and overlays, for when nixpkgs has refused them."""
-    wants = Wants([*needs, *(names.request(text, ASKED) for text in settings.with_packages)])
+    wants = Wants([*needs, *map(_request, settings.with_packages)])
     left_out = _left_out(wants, settings)
     wants.add_implied(set(left_out))
     if settings.editor_tools:
@@ -40,6 +41,7 @@ def resolve(
     known = source.lookup([*attrs, *recipes.attrs_for(wants)], patterns)
     shell = Shell(settings.nixpkgs or catalog().release, settings.systems)
     draft = Draft(shell, wants, source, known, not isinstance(source, Catalog), left_out=left_out)
+    draft.warnings += _misspelt(wants, settings.without_packages)
     for key, want in live.items():
         draft.warnings += wanted[key].conflicts
         if isinstance(pick := _pick(draft, want, wanted[key], consents), Pick):
@@ -56,6 +58,22 @@ def resolve(
         shell.unfree = sorted({*shell.unfree, *pick.info.unfree})
         shell.insecure = sorted({*shell.insecure, *pick.info.insecure})
     return replace(account(draft), needs=list(needs))
+
+
+def _request(text: str) -> Need:
+    need = names.request(text, ASKED)
+    if "@" in text and need.name and need.version is None:
+        raise InputError(f"{text!r} has no version after the @. Write {need.name} alone, or one such as node@22.")
+    return need
+
+
+def _misspelt(wants: Wants, without: Sequence[str]) -> Iterator[str]:
+    """A word that leaves nothing out is harmless, unless it was meant for something that the shell still has."""
+    held = {name for key, want in wants.by_key.items() for need in want.required for name in (key, need.name)}
+    for word in without:
+        name = word.partition("@")[0]
+        if name not in held and not names.everyday(name) and (near := difflib.get_close_matches(name, held, 1, 0.75)):
+            yield f"Nothing called {word} was left out. Did you mean {near[0]}?"
 
 
 def _left_out(wants: Wants, settings: Settings) -> dict[str, str]:
@@ -152,9 +170,11 @@ def _pick(draft: Draft, want: Want, wanted: Wanted, consents: Consents) -> Pick 
     if missing := [system for system in systems if system not in on and not package.library]:
         draft.notes.append(f"nixpkgs has no {info.attr} for {' or '.join(missing)}, so it is left out there.")
     if wanted.firm and wanted.source and not launcher:
-        asks = f"{wanted.source.evidence.place or 'Your request'} asks for {wanted.source.name} {wanted.firm.text}"
+        asked = versioning.spelt(wanted.source, wanted.firm)
+        asks = f"{wanted.source.evidence.place or 'Your request'} asks for {asked}"
         if not wanted.firm.allows(info.version):
-            cure = refused[0] if refused else "Update the project, or name a nixpkgs that has it with --nixpkgs"
+            change = "Update the project" if wanted.source.evidence.file else "Ask for another version"
+            cure = refused[0] if refused else f"{change}, or name a nixpkgs that has it with --nixpkgs"
             lack = "but that needs consent" if refused else "which nixpkgs does not have"
             pick.version, pick.shortfall = None, f"{asks}, {lack}, so the shell has {info.version}. {cure}."
         elif parse_version(info.version)[: len(wanted.firm.pin)] != wanted.firm.pin:
@@ -183,6 +203,8 @@ def _is_library(want: Want, info: PackageInfo) -> bool:
 def _lacking(draft: Draft, want: Want, need: Need, refused: list[str]) -> str:
     info = draft.known.get(want.attrs[0])
     if not info and need.evidence.weight is Weight.USER:
+        if "." in need.name and not draft.confirmed:
+            raise InputError(f"Only Nix can look {need.name} up, as the bundled catalog lacks it. Run this with Nix.")
         near = names.similar(need.name)
         hint = f"Did you mean {', '.join(near)}?" if near else "Look its attribute up with `nix search nixpkgs NAME`."
         raise InputError(f"nixpkgs has no package called {need.name!r}. {hint}")

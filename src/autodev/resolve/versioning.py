@@ -4,7 +4,7 @@ import re
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 
-from autodev.needs import Need, Weight
+from autodev.needs import Naming, Need, Weight
 from autodev.packages import PackageInfo
 from autodev.resolve.families import Family
 from autodev.resolve.wants import Want
@@ -56,7 +56,13 @@ def settle(want: Want) -> Wanted:
 
 def _says(need: Need) -> str:
     assert need.version
-    return f"{need.evidence.place or 'your request'} asks for {need.name} {need.version.text}"
+    return f"{need.evidence.place or 'your request'} asks for {spelt(need, need.version)}"
+
+
+def spelt(need: Need, version: Constraint) -> str:
+    """`node 22`, but not `nodejs_22 22`."""
+    named = need.naming is Naming.NIX and re.sub(r"\D", "", need.name) == version.text.replace(".", "")
+    return need.name if named else f"{need.name} {version.text}"
 
 
 def names_a_line(constraint: Constraint, family: Family, version: str) -> bool:
