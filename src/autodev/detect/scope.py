@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from functools import lru_cache
 
 from autodev.project.view import File, Project
 
@@ -30,7 +31,12 @@ SOURCES = """adb c cc clj cljs cpp cr cs cxx d dart el elm erl ex exs f90 fs gle
 
 
 def is_aside(path: str) -> bool:
-    return ASIDE.search(path) is not None
+    return _is_aside(path[: path.rfind("/") + 1])
+
+
+@lru_cache(1 << 16)
+def _is_aside(folder: str) -> bool:
+    return ASIDE.search(folder) is not None
 
 
 def own(project: Project, *names: str, tests: bool = False) -> list[File]:

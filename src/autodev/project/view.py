@@ -134,6 +134,7 @@ class Project:
         self.exclude = exclude
         self.warnings: list[str] = []
         self.skipped: dict[str, str] = {}  # reasons, which become warnings when a file is asked for
+        self._found: dict[tuple[str, ...], list[str]] = {}
         self._files: dict[str, File] = {}
 
     @cached_property
@@ -171,6 +172,11 @@ class Project:
 
     def find(self, *names: str) -> list[str]:
         """Paths at any depth whose last part matches a name or glob, shallowest first."""
+        if names not in self._found:
+            self._found[names] = self._find(names)
+        return list(self._found[names])
+
+    def _find(self, names: tuple[str, ...]) -> list[str]:
         found = {path for glob in names for name in self._names(glob) for path in self._by_name.get(name, ())}
         for path in sorted(found & self.skipped.keys()):
             found.remove(path)
