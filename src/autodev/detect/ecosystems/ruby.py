@@ -52,7 +52,7 @@ def _interpreter(file: File) -> Iterator[Need]:
     line = r"^[ \t]*ruby[ (]+([\"'].*)" if file.name in LOCKS else r"^[^#\n]*required_ruby_version *=(.*)"
     if match := re.search(line, file.text, re.MULTILINE):
         # Keywords such as `engine:` follow the requirements.
-        parts = re.findall(STRING, re.split(r"#|\w+: |:\w+ *=>", match[1])[0]) if "#{" not in match[1] else []
+        parts = re.findall(STRING, re.split(r"#|\b\w+: |:\w+ *=>", match[1])[0]) if "#{" not in match[1] else []
         if version := constraint(file, "Ruby", ", ".join(parts), ranges.comparisons):
             yield tool("ruby", file.cite(f"requires Ruby {version.text}", match), version)
     yield tool("ruby", file.cite("describes a Ruby project"))
