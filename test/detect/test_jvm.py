@@ -108,3 +108,9 @@ def test_a_driver_needs_the_server_that_the_settings_name(project):
     settings = {"src/main/resources/application.properties": "url=jdbc:postgresql://localhost/app"}
     assert "service:postgresql" in found(project(files), required=False)
     assert "service:postgresql" in found(project(files | settings))
+
+
+@pytest.mark.parametrize("text", ["{:deps {olical/cljs-test-runner {}}}", "{:compiler {:target :nodejs}}"])
+def test_clojurescript_that_runs_on_node_needs_it(project, text):
+    assert "cmd:node" in found(project({"deps.edn": text}))
+    assert "cmd:node" not in found(project({"deps.edn": "{:deps {org.clojure/clojurescript {}}}"}))
