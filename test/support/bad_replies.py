@@ -5,9 +5,8 @@ import tomllib
 from dataclasses import dataclass
 from pathlib import Path
 
-from autodev.job import Job
-
 from autodev import config
+from autodev.job import Job
 from autodev.progress import Progress
 from autodev.repair.loop import solve
 from autodev.verdict import Rung

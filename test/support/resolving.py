@@ -48,7 +48,7 @@ class Packages:
         for attr, facts in VERSIONS.items():
             if attr in attrs or any(re.fullmatch(pattern, attr) for pattern in patterns):
                 pname = re.sub(r"(_\d+)+$", "", attr)
-                marks = {kind: (pname,) for kind in facts.split()[1:]}
+                marks = dict.fromkeys(facts.split()[1:], (pname,))
                 found[attr] = PackageInfo(attr, pname, facts.split()[0], SYSTEMS, **marks)
         return found
 
