@@ -18,7 +18,7 @@ from support.dialogues import snapshot
 from support.existing import written
 
 
-@pytest.mark.parametrize("case", dialogues.cases("developed"), ids=lambda case: case.id)
+@pytest.mark.parametrize("case", dialogues.cases("developed", "revised"), ids=lambda case: case.id)
 def test_the_benchmark_cases_that_the_rules_were_built_on(case, tmp_path):
     assert dialogues.play(case, tmp_path / "project", verify="none").faults == []
 

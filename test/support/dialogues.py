@@ -24,7 +24,7 @@ from autodev.llm.connect import connect
 from autodev.progress import Progress
 
 DATA = Path(__file__).parents[1] / "data/dialogues"
-SETS = ("developed", "held-out")
+SETS = ("developed", "revised", "held-out")
 GROUPS = ("direct", "email", "question", "unrelated", "related")
 MODES = ("baseline", "full", "rules")
 

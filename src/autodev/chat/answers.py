@@ -32,7 +32,10 @@ _OF_PACKAGES = {
         r"\b(?:how|steps|type|command|possible)\b.*\b(?:add|install|replace|"
         r"get(?! .*(?:running|going|here|in\b))|upgrade|switch|change|pin)\b"
     ),
-    "start": r"\b(?:start\w*|launch|spin|fire|boot|bring \S+ up|running|connect)\b|\bhow\b.*\b(?:run|use)\b",
+    "start": (
+        r"\b(?:start\w*|launch|spin|fire|boot|(?:bring|get) .{1,20} (?:up|going)|running|connect)\b|"
+        r"\bhow\b.*\b(?:run|use)\b"
+    ),
     "versions": r"\bversions\b|\b(?:newer|latest|newest|older|outdated|up to date|upgrade)\b",
     "version": r"\bversion\b|\brelease\b|\bhow (?:old|new|recent)\b|\bon\W*$",
     "why": r"\b(?:why|reason|purpose|point|needs?|needed|requires?|pull\w*|who|for\W*$|doing|come from|came from)\b",

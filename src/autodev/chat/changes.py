@@ -5,8 +5,8 @@ from __future__ import annotations
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 
+from autodev.chat.agenda import Change
 from autodev.chat.history import Clarification
-from autodev.chat.understanding import Change
 from autodev.existing import change, fix
 from autodev.existing.change import ChangeError, Proposal
 from autodev.existing.subject import Subject

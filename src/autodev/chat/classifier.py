@@ -28,6 +28,12 @@ class Request:
     clause: Clause
     cues: list[Cue] = field(default_factory=list)
 
+    @property
+    def is_order(self) -> bool:
+        """As opposed to a statement, such as "we don't need curl"."""
+        verb, before = lead(_body(self.clause)) or ("", "x")
+        return (not before and not _STATE.match(verb)) or _is_polite(self.clause) or "please" in self.clause.shape
+
 
 _LEAD = re.compile(
     r"(?:(?:ok|okay|so|and|but|also|oh|hm+|um+|well|now|then|hey|hi|btw|by the way|actually|wait|sorry|great|cool|"
@@ -61,15 +67,16 @@ _POLITE = re.compile(
     r"chance) (?:that )?you could|do you think you could|would it be possible|"
     r"i(?: was|'m| am) wondering if you could)\b"
 )
-_LET_US = re.compile(r"(?:can|could) we\b")
+_LET_US = re.compile(rf"(?:can|could) (?:we\b|{THING}(?:(?:,| and) {THING})* (?:please |also )?be (?!used)\w+ed\b)")
 _SUGGESTION = re.compile(
     r"(?:(?:how|what) about \w+ing|why not|why don't (?:we|you)|shall (?:i|we)|should(?:n't)? we)\b"
 )
 _WEIGHING = re.compile(r"\b(?:safe(?:ly)?|break(?:s|ing)?|harm|okay to|ok to|or not|or (?:is|do|does|would|will))\b")
 _HEDGE = re.compile(
-    r"\b(?:maybe|perhaps|might|may(?! (?:i|we))|possibly|not sure|"
+    r"\b(?:maybe|perhaps|(?:might|may)(?! i\b| we\b| as well)|possibly|not sure|"
     r"unsure|thinking (?:about|of)|consider\w*|tempted|debating|"
-    r"wonder\w*|whether|suppose|in case|unless|if|suggest\w*)\b"
+    r"wonder\w*|whether|suppose|in case|unless|if|suggest\w*|"
+    r"let's say|imagine|supposing|before (?:i|we)|sa(?:ys?|id)|claims?)\b"
 )
 _COURTESY = re.compile(
     r"\bif (?:possible|you (?:can|could|would|don't mind|get a|have (?:a|time))|"
@@ -86,7 +93,8 @@ _PAST = re.compile(r"\b(?:was|were|had|tried|evaluated|looked|discussed|talked|t
 _UNDO = re.compile(
     r"(?:(?:can|could) you )?(?:please )?(?:(?:undo|revert|reverse|"
     rf"roll ?back|scratch|cancel)(?: {THING}| (?:the|my|that|your) "
-    rf"(?:last |previous |latest )?(?:change|step|edit))?|(?:take|roll|change) {THING} back|go back|"
+    r"(?:last |previous |latest )?(?:change|step|edit))?|"
+    rf"(?:take|roll|change) {THING} back|go back|"
     r"(?:undo|revert|roll back) (?:the |my )?last (?:two|three|\d) (?:changes|steps|edits)|"
     rf"put (?:{THING}|things|everything) back (?:how|the way|as) .*)(?:,? please)?\W*"
 )
@@ -108,7 +116,8 @@ _FRAME = re.compile(
     r"you(?: could| can| would| be able to| to)?|u|ya|someone|somebody|mind|possible to|(?:can|could|may) (?:i|we)|"
     r"(?:needs?|wants?|ha(?:ve|s)|like|love|decided|agreed|going|"
     rf"ought|got|is|n't forget) to|i|we|they|everyone|{THING})"
-    r"|(?:'ll|'d|'re|'m|'ve|n't|\b(?:should|must|will|can|would|are|am|is|have|has|be|not|gotta|gonna|longer|rather)))"
+    r"|(?:'ll|'d|'re|'m|'ve|n't|\b(?:should|must|will|can|as well|"
+    r"would|are|am|is|have|has|be|not|gotta|gonna|longer|rather)))"
     r"(?: (?:also|just|really|now|still|all|definitely|actually|finally|probably|quickly))* ?$"
 )
 _STATE = re.compile(
@@ -118,7 +127,7 @@ _CONSULTING = re.compile(
     r"\b(?:what do you (?:think|say|reckon)|wdyt|thoughts|good idea|"
     r"or not|or (?:keep|leave|should|is|would|will|do|does))\b"
 )
-_ECHO = re.compile(r"(?:\W|\b(?:and|also|too|as well|plus|oh|now|then|please|pls|what about|how about|the)\b)+")
+_ECHO = re.compile(r"(?:\W|\b(?:and|also|too|as well|thanks|plus|oh|now|then|please|pls|what about|how about|the)\b)+")
 
 
 def classify(clauses: Sequence[Clause]) -> list[Request]:
@@ -132,7 +141,16 @@ def classify(clauses: Sequence[Clause]) -> list[Request]:
         if before and request.kind not in (Kind.QUESTION, Kind.REMARK):
             request = _continuing(before, request)
         requests.append(request)
-    return requests
+    asking = {each.clause.sentence for each in requests if each.kind is Kind.QUESTION}
+    return [_beside_a_question(each) if each.clause.sentence in asking else each for each in requests]
+
+
+def _beside_a_question(request: Request) -> Request:
+    """A statement that shares its sentence with a question is usually the reason for asking."""
+    if request.kind is Kind.UNDECIDED:
+        return replace(request, kind=Kind.DOUBTFUL if any(cue.stated for cue in request.cues) else Kind.REMARK)
+    taking_away = request.kind is Kind.CHANGE and any(cue.act is not Act.ADD for cue in request.cues)
+    return replace(request, kind=Kind.DOUBTFUL) if taking_away and not request.is_order else request
 
 
 def _continuing(before: Request, request: Request) -> Request:
@@ -185,6 +203,8 @@ def _classified(clause: Clause, commissioned: bool, alone: bool) -> Request:
     named = any(thing.pointer is not Pointer.IT or thing.version for thing in clause.things)
     if _UNDO.fullmatch(body) and not named and not clause.quoted and ("?" not in body or _is_polite(clause)):
         return Request(Kind.UNDO, clause)
+    if alone and re.fullmatch(r"(?:i |i've )?changed my mind[.!]*", body):
+        return Request(Kind.UNDO, clause)
     if _FIX.fullmatch(body) and not clause.quoted and ("?" not in body or _is_polite(clause)):
         return Request(Kind.FIX, clause)
     if _ECHO.fullmatch(clause.shape) and clause.things and not (clause.item and clause.heading):
@@ -199,6 +219,9 @@ def _classified(clause: Clause, commissioned: bool, alone: bool) -> Request:
     if asks and all(cue.stated or body.startswith("need") or cue.act is Act.SAME for cue in acts):
         same = acts and all(cue.act is Act.SAME for cue in acts)
         return Request(Kind.DOUBTFUL, clause, acts) if same else Request(Kind.QUESTION, clause)
+    # A pronoun with no known verb is worth a second look only where it is the verb's object: "shelve it".
+    if not acts and not re.fullmatch(rf"[a-z]+ {THING}(?: \w+)?\W*", body):
+        found = [cue for cue in found if cue.thing.pointer is Pointer.NAME]
     if not found or (not acts and (clause.quoted or _PAST.search(body))):
         return Request(Kind.REMARK, clause)
     if _NOT_NOW.search(body) and not re.search(r"\b(?:please|so|for|before)\b", body):
@@ -236,8 +259,8 @@ def _bare(clause: Clause, alone: bool) -> Request:
         return Request(Kind.DOUBTFUL if asks else Kind.CHANGE, clause, [Cue(Act.SAME, thing) for thing in things])
     if asks:
         return Request(Kind.QUESTION, clause)
-    if signs := re.findall(rf"(?:^|\s)([+-]){THING}", shape):
-        acts = [Act.ADD if sign == "+" else Act.REMOVE for sign in signs]
+    if signs := re.findall(rf"(?:^|\s)(\+ ?|-){THING}", shape):
+        acts = [Act.ADD if "+" in sign else Act.REMOVE for sign in signs]
         return Request(Kind.CHANGE, clause, [Cue(act, thing) for act, thing in zip(acts, things, strict=False)])
     if re.search(r"please|pls", shape) or all(thing.version for thing in things):
         return Request(Kind.DOUBTFUL if clause.quoted else Kind.CHANGE, clause, [Cue(Act.ADD, each) for each in things])

@@ -17,10 +17,11 @@ from typing import Any
 from autodev import config
 from autodev.chat import answers, changes, indicator, summarizer, vocabulary
 from autodev.chat.advisor import Advisor
+from autodev.chat.agenda import Agenda, Change
 from autodev.chat.classifier import Kind
 from autodev.chat.facts import Facts
 from autodev.chat.history import Clarification, History, Offer, Turn
-from autodev.chat.understanding import Change, Understanding, understand
+from autodev.chat.understanding import understand
 from autodev.errors import AutodevError, InputError
 from autodev.existing import change, files
 from autodev.existing.change import Proposal
@@ -177,16 +178,16 @@ class _Exchange:
             self.turns.append(turn)
             self.chat.history.save()
 
-    def _understood(self) -> Understanding:
+    def _understood(self) -> Agenda:
         reply, waiting = indicator.continuation(self.turns, self.message), indicator.waiting(self.turns)
         if not reply or not waiting:
             if indicator.is_yes_or_no(self.message):
-                return Understanding(remarks=["Nothing is waiting for an answer."])
+                return Agenda(remarks=["Nothing is waiting for an answer."])
             return understand(self.message, self.facts, self.turns, self.chat.advisor)
         self.response.task = waiting.task
         if reply.declined:
-            return Understanding(remarks=["Left as it is."], subjects=waiting.subjects)
-        found = Understanding(subjects=list(waiting.subjects), act=waiting.act)
+            return Agenda(remarks=["Left as it is."], subjects=waiting.subjects)
+        found = Agenda(subjects=list(waiting.subjects), act=waiting.act)
         found.clarifications = [each for each in waiting.clarifications if each is not reply.clarified]
         if (offer := waiting.offer) and reply.agreed:
             self._agreed = offer.digest

@@ -38,9 +38,13 @@ _VERSIONING = (Act.UPGRADE, Act.DOWNGRADE, Act.RESTORE)
 _ACTS = {"need": Act.ADD, "like": Act.ADD, "lack": Act.ADD, "lacking": Act.ADD, "use": Act.ADD}
 _NEGATED = re.compile(r"(?:n't|\b(?:dont|not|never|no longer|no need|no reason|without|avoid|stop))(?: [\w']+){0,3} ?$")
 _NOT_NEGATED = re.compile(r"\b(?:forget|mind|hurt|why not|why don't|not only)\b")
-_BE = r"(?:'s| is| are| was|(?: (?:can|could|should|must|will|needs? to|has to|have to|ought to))(?: \w+)?? (?:be|get))"
+_BE = (
+    r"(?:'s| is| are| was| be|"
+    r"(?: (?:can|could|should|must|will|needs? to|has to|have to|ought to))(?: \w+)?? (?:be|get))"
+)
 _REALLY = r"(?: (?:also|now|still|really|all|both|just|definitely|completely|probably))*"
 _SUFFIXES = (
+    (Act.RESTORE, r" was (?:a (?:mistake|bad idea|typo)|an accident|wrong)"),
     (
         Act.KEEP,
         rf"{_REALLY}(?: (?:can|should|must|has to|needs to))? (?:stays?|"
@@ -52,7 +56,7 @@ _SUFFIXES = (
         rf"{_REALLY} (?:can|should|must|has to|have to|needs? to){_REALLY} (?:go(?! in| on| to)|come out)\b|"
         rf"(?:{_BE})?{_REALLY} (?:removed|dropped|deleted|uninstalled|"
         r"taken out|gone|unused|unnecessary|obsolete|redundant|"
-        r"useless|dead weight|out(?! of date| for| with))\b|(?:n't|"
+        r"useless|dead weight|retired|(?:back )?(?:out|off)(?! of date| for| with))\b|(?:n't|'s not|'s no longer|"
         r" isn't| aren't| is not| are not| not|(?: is| are)? no longer)"
         r"(?: \w+)? (?:needed|required|used|necessary|wanted|"
         r"in use)\b| (?:i|we) (?:don't|no longer) (?:need|use|want)\W*$",
@@ -66,7 +70,8 @@ _SUFFIXES = (
     ),
 )
 _LACKING = re.compile(
-    r":? (?:command )?not found|(?: isn't| is not| aren't) (?:there|installed|available|found|in the|on)"
+    r":? (?:command )?not found|(?: just)?(?: isn't| is not|"
+    r" aren't) (?:there|installed|available|found|in the|on|part of)"
 )
 _NOT_REFUSING = r"(?:(?:do|live) |(?:can't|cannot|won't|fails?|breaks?)(?: \w+){0,5} )without|there(?:'s| is) no"
 _THE_SHELL = re.compile(r"\b(?:shell|flake|dev env\w*|locally)\b")
@@ -194,8 +199,10 @@ def _prefixed(clause: Clause, mark: re.Match[str], previous: Cue | None) -> Cue 
                 act = Act.SWITCH
             if act is Act.UPGRADE and supplied and not thing.version:
                 act = Act.ADD
-            return Cue(Act.ADD if thing.version and act in _VERSIONING else act, thing, stated)
-    if thing.version and re.search(r"\b(?:make|set|change|switch|move|take|go (?:up|down|to))\b", before):
+            # "Drop it to 17" removes nothing.
+            moved = thing.version and (act in _VERSIONING or (act is Act.REMOVE and " to " in thing.text))
+            return Cue(Act.ADD if moved else act, thing, stated)
+    if thing.version and re.search(r"\b(?:make|set|change|switch|move|take|revert|go (?:up|down|to))\b", before):
         return Cue(Act.ADD, thing)
     if thing.version and re.search(r" (?:should|must|needs?|has|to) ", thing.text.lower()):
         return Cue(Act.ADD, thing)
@@ -210,6 +217,10 @@ def _prefixed(clause: Clause, mark: re.Match[str], previous: Cue | None) -> Cue 
         labelled = next((act for act, said in _HEADINGS if re.search(said, label[1])), None)
         return Cue(labelled or Act.ADD, thing, stated=not labelled)
     explains = re.search(r"\b(?:for|to|in|of|on|from|by) (?:\w+ ){0,2}$", before) and (governing or previous)
-    if thing.pointer is Pointer.NAME and not (explains or (joined and governing)):
+    if re.fullmatch(r"\W*(?:(?:oh|and|also),? )*", before) and re.match(r" (?:too|as well|also)\b", rest):
+        return Cue(Act.SAME, thing)
+    if re.search(rf"\bdo {THING} (?:for|with) $", before):
+        return Cue(Act.SAME, thing)
+    if thing.pointer is not Pointer.VERSION and not (explains or (joined and governing)):
         return Cue(Act.MENTION, thing)
     return None

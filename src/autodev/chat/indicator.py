@@ -19,7 +19,8 @@ _YES = r"y|yes|yeah|yep|yup|sure|ok|okay|please|thanks|do it|go ahead|go for it|
 _NO = r"n|no|nope|nah|cancel|none(?: of them)?|neither|never ?mind|forget it|leave it|don't|skip it"
 _ORDINALS = ("first", "second", "third", "fourth", "fifth", "sixth", "seventh", "eighth")
 _PADDING = (
-    r"\b(?:the|one|number|option|version|please|pls|i meant?|i'd like|let's|go with|use|take|yes|ok|just|thanks)\b"
+    r"\b(?:the|one|number|option|version|please|pls|i meant?|i'd like|let's|go with|use|take|yes|ok|just|thanks|"
+    r"is fine|works|for me|will do|sounds good|then|i guess|i think|i'll|we'll|do|go for|add|remove|it's|sorry|oh)\b"
 )
 
 
@@ -89,4 +90,4 @@ def _chosen(asked: Clarification, message: str, first: bool) -> tuple[str, ...]:
         return ()
     offered = {vocabulary.key(option) for option in asked.options}
     fitting = all(vocabulary.key(thing.name) in offered for thing in found)
-    return tuple(thing.word for thing in found) if fitting or first else ()
+    return tuple(thing.word for thing in found) if fitting or (first and " one" not in message) else ()

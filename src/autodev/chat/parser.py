@@ -29,7 +29,7 @@ _BREAK = re.compile(
     rf"(?<!{THING}),? but |,? but (?!{THING}\W*$)|(?:[,:] (?:and |so |"
     rf"then |or |plus )?| (?:and|so|then|plus|as) )(?={_OPENER}))\s*"
 )
-_ONLY_A_LIST = re.compile(rf"(?:\W|\b(?:and|both|also|the)\b)*{THING}")
+_HAS_A_VERB = re.compile(rf"\b(?:{_VERB}|needs?|wants?|like|have|has|uses|requires?|is|are|why)\b")
 
 
 @dataclass(frozen=True)
@@ -70,7 +70,7 @@ def _split(shape: str) -> list[str]:
     parts, at = [], 0
     for gap in _BREAK.finditer(shape):
         part, rest = shape[at : gap.start()], shape[gap.end() :]
-        subjects = _ONLY_A_LIST.fullmatch(part) and re.match(THING, rest)
+        subjects = re.search(f"{THING}$", part) and re.match(THING, rest) and not _HAS_A_VERB.search(part)
         if not subjects and not re.fullmatch(r"(?:please|pls|thanks)\W*", rest):
             parts.append(part)
             at = gap.end()

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from itertools import chain
@@ -59,7 +60,7 @@ class Context:
         if pointer is Pointer.EVERYTHING:
             return Referents([] if adding else self.facts.attrs)
         if pointer is Pointer.PREVIOUS:
-            return _one_of(next((_distinct(turn.removed) for turn in self.changes if turn.removed), []))
+            return Referents(next((_distinct((*turn.added, *turn.removed)) for turn in self.changes), []))
         if pointer is Pointer.IT:
             return _one_of(latest)
         if pointer is Pointer.THEM:
@@ -70,7 +71,7 @@ class Context:
             return Referents(self.removed())
         if pointer in (Pointer.FIRST, Pointer.SECOND, Pointer.LAST, Pointer.BEFORE_LAST):
             in_order = [*chain(*reversed(self.added()))]
-            row = latest if len(latest) > 1 and "added" not in thing.text else in_order or latest
+            row = latest if len(latest) > 1 and " add" not in thing.text else in_order or latest
             places = {Pointer.FIRST: row[:1], Pointer.SECOND: row[1:2], Pointer.LAST: row[-1:]}
             return Referents(places.get(pointer, row[-2:-1]))
         if pointer is Pointer.OTHER:
@@ -98,6 +99,8 @@ class Context:
         talked = _distinct(each for group in groups for each in group)
         if not thing.kind:
             pair = next((group for group in groups[1:] if len(group) > 1), talked[:2])
+            if len(pair) == 1:
+                pair = [attr for attr in self.facts.attrs if vocabulary.are_alike(attr, pair[0])]
             rest = [each for each in pair if key(each) not in map(key, groups[0])]
             return Referents(rest) if thing.text.lower().endswith(("s", "rest")) else _one_of(rest)
         members = set(map(key, thing.kind))
@@ -117,8 +120,8 @@ class Context:
             absent = [each for each in thing.kind if not self.facts.held(each)]
             return Referents(absent or held, unclear=len(thing.kind) > 1)
         said = thing.text.lower()
-        if "added" in said or "removed" in said:
-            pool = self.removed() if "removed" in said else [*chain(*self.added())]
+        if past := re.search(r"\b(?:(remove|drop|delete|took|uninstall)|add|install|put|asked)", said):
+            pool = self.removed() if past[1] else [*chain(*self.added())]
             return Referents([each for each in pool if key(each) in members][:1])
         if said.startswith(("both", "all", "which", "what")) or thing.pointer is Pointer.A_KIND or said.endswith("s"):
             return Referents(held)

@@ -50,7 +50,7 @@ def _blocks(message: str) -> list[Sentence]:
         if not line:
             runs_on = False
             continue
-        bullet = _BULLET.match(line)
+        bullet = None if line.startswith("+") and not heading else _BULLET.match(line)
         indented = bool(blocks) and blocks[-1].item and raw.startswith("  ") and blocks[-1].text[-1:] != ":"
         if not bullet and (runs_on or indented) and blocks[-1].quoted == quoted and not line.startswith("#"):
             last = blocks.pop()

@@ -20,7 +20,7 @@ FILLER = (
     r"(?:(?:also|both|just|only|me|us|in|back|the|a|an|some|our|my|that|plain|good|old|new|newer|recent|latest|newest|"
     r"local|proper|unused|please|maybe|packages?|tools?|library|command|called|named|version of) )*"
 )
-SEPARATOR = r"(?:,|\band\b|\bor\b|\bnor\b|\bplus\b|&|\+|/|:|\bas well as\b|\b(?:along|together) with\b)"
+SEPARATOR = r"(?:,|\b(?:and|n)\b|\bor\b|\bnor\b|\bplus\b|&|\+|/|:|\bas well as\b|\b(?:along|together) with\b)"
 
 _NAMING = r"add|adding|install|installing|include|remove|removing|uninstall|drop|delete|ditch|rid of|replace|swap"
 _LEADING = (
@@ -98,13 +98,14 @@ class Thing:
 
 
 _WHO = r"(?:that |which )?(?:i|we|you)(?:'ve| have| had)? (?:just |last |previously )?"
-_ADDED = r"(?:added|installed|put in|asked for)(?: (?:just now|earlier|before|last|today|so far|a \w+ ago))?"
-_REMOVED = r"(?:removed|dropped|deleted|took out|uninstalled)(?: (?:just now|earlier|before|last))?"
+_WHO += r"(?:(?:had|made|asked|told) (?:you|me) (?:to )?)?"
+_ADDED = r"(?:add(?:ed)?|install(?:ed)?|put in|asked for)(?: (?:just now|earlier|before|last|today|so far|a \w+ ago))?"
+_REMOVED = r"(?:removed?|drop(?:ped)?|deleted|took out|uninstalled)(?: (?:just now|earlier|before|last))?"
 _ONE = r"(?:one|thing|package|tool|addition)"
 _WHAT = rf"(?:what|whatever|(?:the|that|those) (?:last |two )?(?:{_ONE}s?|stuff))"
 _POINTERS = {
     Pointer.ALL_ADDED: rf"(?:everything|all (?:of )?(?:the \w+ )?)\s?{_WHO}{_ADDED}",
-    Pointer.FIRST: rf"the (?:first(?: {_ONE})?(?: {_WHO}{_ADDED}| of (?:those|them))|first {_ONE}|former)",
+    Pointer.FIRST: rf"the (?:first(?: {_ONE})?(?: {_WHO}{_ADDED}| of (?:those|them)|(?=[ .!]*$))|first {_ONE}|former)",
     Pointer.SECOND: rf"the second {_ONE}(?: {_WHO}{_ADDED})?",
     Pointer.ADDED: rf"{_WHAT} (?:{_WHO}|was (?:just )?){_ADDED}|(?:the|my) (?:last|latest) addition",
     Pointer.REMOVED: rf"{_WHAT} (?:{_WHO}|was (?:just )?){_REMOVED}",
@@ -112,7 +113,8 @@ _POINTERS = {
     Pointer.LAST: rf"(?:the|that) (?:last {_ONE}|latter)",
     Pointer.OTHER: rf"the (?:other(?: {_ONE}|s|(?= ?(?:$|[,.?!]|too)))|rest)",
     Pointer.EVERYTHING: r"(?:everything|all (?:the )?packages)(?: else)?(?= except| but| apart| other|\W*$)",
-    Pointer.PREVIOUS: r"the (?:previous|old|original|earlier) (?:version|one)(?! of)|what (?:we|i) had(?: before)?",
+    Pointer.PREVIOUS: r"the (?:previous|old|original|earlier) (?:version|one)(?! of)|"
+    r"(?:what|how|the way|where) (?:(?:we|i) had(?: it)?|(?:it|things|we) (?:was|were)(?: on)?)(?: before)?",
     Pointer.THEM: (
         r"the last two(?! \w+s\b)|(?:both|all) of (?:them|those|"
         r"these)|them(?: both| all)?|they|(?:those|these|both)(?: two)?"
@@ -129,7 +131,7 @@ def _phrases() -> re.Pattern[str]:
     return re.compile(
         r"(?P<some>(?:something|(?:an?|some|the|that) (?:\w+ )?(?:tool|program|utility|thing|one|package)) "
         rf"(?:to|for|that(?! (?:i|we|you)\b)|which) (?:(?!and |but |so )[\w-]+ ?){{1,7}}(?<! ))"
-        r"|(?P<article>the other|the|that|our|both|all(?: the)?|an?|"
+        r"|(?P<article>the other|the|that|our|both|all(?: the)?|(?:an?|some) (?:kind|sort|type) of|an?|"
         rf"some|another|which|what) (?:[a-z-]+ )??(?P<kind>{kinds})"
         rf"(?: server| tool)?(?: {_WHO}(?:{_ADDED}|{_REMOVED}))?(?![\w-])|"
         rf"(?P<spelling>{spellings})(?![\w-])|(?:{pointers})\b"
@@ -185,15 +187,20 @@ def _pointed(phrase: re.Match[str], before: str) -> Thing | None:
         between = phrase.string[phrase.end("article") : phrase.start("kind")].strip()
         if _describes(rest) or (between in v.familiar() and v.kind_of(phrase[0]) == v.kind_of(phrase["kind"])):
             return None
-        pointer = Pointer.A_KIND if article in ("a", "an", "some", "another") else Pointer.THE_KIND
+        pointer = Pointer.A_KIND if article.split()[0] in ("a", "an", "some", "another") else Pointer.THE_KIND
         return Thing("", Pointer.OTHER if article == "the other" else pointer, kind=v.kind_of(phrase[0]))
     pointer = Pointer[phrase.lastgroup or ""]
-    alone = _COMPLETE.match(rest) or _VERSION_AFTER.match(rest) or re.match(r" (?:can|one|needed|get|come)\b", rest)
+    alone = (
+        _COMPLETE.match(rest)
+        or _VERSION_AFTER.match(rest)
+        or re.match(r" (?:can|one|needed|get|come|be|should|was|has to|off|work|\w+ly)\b", rest)
+    )
     if phrase[0] in ("that", "this", "those", "these", "both") and not alone:
         return None
-    if re.match(r" to (?:have|include|be able)\b", rest):
+    floating = phrase[0] == "both" and re.search(r"\b(?:can|could|should|must|will|are) $", before)
+    if floating or re.match(r" to (?:have|include|be able)\b", rest):
         return None
-    if phrase[0] == "it" and re.match(r" (?:would|is|was|seems|looks|turns|be|possible|safe|ok|okay)\b", rest):
+    if phrase[0] == "it" and re.match(r" (?:would|is|was|seems|looks|turns|be possible|possible|safe|ok|okay)\b", rest):
         return None if not before or re.search(r"\b(?:would|is) $", before) else Thing("", pointer)
     return Thing("", pointer)
 

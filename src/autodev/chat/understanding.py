@@ -4,10 +4,11 @@ from __future__ import annotations
 
 import re
 from collections.abc import Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import replace
 
 from autodev.chat import answers, summarizer, vocabulary
 from autodev.chat.advisor import Advisor
+from autodev.chat.agenda import Agenda, Change
 from autodev.chat.answers import Question
 from autodev.chat.classifier import Kind, Request, classify
 from autodev.chat.cues import Act, Cue
@@ -18,7 +19,6 @@ from autodev.chat.references import Context, Referents
 from autodev.chat.things import LATEST, THING, Pointer, Thing
 from autodev.chat.vocabulary import key
 from autodev.resolve import names
-from autodev.resolve.catalog import catalog
 from autodev.resolve.resolver import ASKED
 from autodev.versions import parse_version
 
@@ -27,28 +27,7 @@ _COUNTS = {"two": 2, "three": 3, **{str(number): number for number in range(2, 1
 _SETTING = re.compile(r"\b(?:set|export|add|define|unset|remove)\b.*(?:\b(?:variable|env var|hook|alias)|\w=\S)")
 
 
-@dataclass
-class Change:
-    """Made whole or not at all."""
-
-    add: list[str] = field(default_factory=list)
-    remove: list[str] = field(default_factory=list)
-    sure: bool = True
-
-
-@dataclass
-class Understanding:
-    changes: list[Change] = field(default_factory=list)
-    questions: list[Question] = field(default_factory=list)
-    clarifications: list[Clarification] = field(default_factory=list)
-    remarks: list[str] = field(default_factory=list)
-    special: Kind | None = None  # UNDO or FIX
-    undos: int = 1
-    subjects: list[str] = field(default_factory=list)
-    act: str = ""
-
-
-def understand(message: str, facts: Facts, turns: Sequence[Turn], advisor: Advisor) -> Understanding:
+def understand(message: str, facts: Facts, turns: Sequence[Turn], advisor: Advisor) -> Agenda:
     known = {word.lower() for word in (*facts.attrs, *(each for turn in turns for each in turn.subjects))}
     requests = classify(parse(message, known))
     reader = _Reader(facts, turns, advisor, long=len({each.clause.sentence for each in requests}) > SHORT)
@@ -61,15 +40,20 @@ class _Reader:
     def __init__(self, facts: Facts, turns: Sequence[Turn], advisor: Advisor, long: bool) -> None:
         self.facts, self.turns, self.advisor, self.long = facts, turns, advisor, long
         self.context = Context(facts, [] if long else turns)
-        self.found = Understanding(act="" if long else next((turn.act for turn in reversed(turns) if turn.act), ""))
+        self.found = Agenda(act="" if long else next((turn.act for turn in reversed(turns) if turn.act), ""))
         self._acted = False
         self._passed: list[str] = []  # named, and not acted on
         self._settled: set[str] = set()  # the keys that a plain request has spoken for
         self._last_named = 0  # the sentence that last named something
 
-    def result(self) -> Understanding:
+    def result(self) -> Agenda:
         found = self.found
         found.changes = [each for each in found.changes if each.add or each.remove]
+        # "We don't need curl. Why is it here?" asks a question, and only suggests a change.
+        for change in found.changes:
+            keys = {key(word) for word in (*change.add, *change.remove)}
+            about = (each for each in found.questions if not each.words or keys & set(map(key, each.words)))
+            change.sure &= change.order or all(each.topic == "start" for each in about)
         if passed := [each for each in dict.fromkeys(self._passed) if key(each) not in map(key, found.subjects)]:
             found.remarks.append(f"I saw no request about {', '.join(passed)}, so I left that as it is.")
         found.subjects = list(dict.fromkeys(found.subjects or passed))
@@ -98,7 +82,8 @@ class _Reader:
             if clause.quoted or (request.cues and request.kind is Kind.REMARK)
             else [name for name in named if name in vocabulary.familiar()]
         )
-        if group := self.found.subjects[before:] or named:
+        pointed = (self.context.resolve(each, False) for each in clause.things if each.kind or " " in each.text)
+        if group := self.found.subjects[before:] or named or [n for r in pointed if not r.unclear for n in r.names]:
             self.context.said.append(group)
             self._last_named = clause.sentence
 
@@ -119,9 +104,10 @@ class _Reader:
                     return
                 words += [f"{name}@{thing.version}" if thing.version[:1].isdigit() else name for name in meant]
         latest = self.context.groups[:1]
-        if not things and not general and latest and len(clause.shape.split()) <= 4:
+        if not things and not general and latest and len(clause.shape.split()) <= 6:
             words = latest[0] if answers.topic_of(clause.shape, named=True) != "about" else []
         topic = answers.topic_of(clause.shape, named=bool(words))
+        topic = topic or answers.topic_of(clause.whole, named=False)
         if topic == "history" and "why" in clause.shape:
             topic = "why" if words else topic
         if not words and not topic and re.search(r"\b(?:add|remov|chang)\w*", clause.text.lower()) and things:
@@ -142,7 +128,7 @@ class _Reader:
         self.found.subjects += [word.partition("@")[0] for word in words]
 
     def _change(self, request: Request) -> None:
-        swap, asked = Change(sure=request.kind is Kind.CHANGE), len(self.found.clarifications)
+        swap, asked = Change(sure=request.kind is Kind.CHANGE, order=request.is_order), len(self.found.clarifications)
         kept = [cue.thing.name for cue in request.cues if cue.act is Act.KEEP and cue.thing.name]
         options = [cue.thing.word for cue in request.cues if cue.thing.name and cue.act is Act.ADD]
         if len(options) == len(request.cues) > 1 and re.search(f"{THING},? or {THING}", request.clause.shape):
@@ -150,6 +136,10 @@ class _Reader:
             self._note("add", options)
             return
         for cue in request.cues:
+            # A pronoun means a name earlier in its own clause before it means anything further back.
+            things = request.clause.things
+            if earlier := [each.name for each in things[: things.index(cue.thing)] if each.name]:
+                self.context.said += [earlier] * (cue.thing.pointer in (Pointer.IT, Pointer.THEM))
             sure = request.kind is Kind.CHANGE and cue.thing.pointer is not Pointer.EVERYTHING
             if cue.act is Act.MENTION and sure:
                 continue
@@ -158,14 +148,25 @@ class _Reader:
             elif cue.act is Act.MENTION or (request.kind is Kind.UNDECIDED and cue.stated):
                 cue, sure = self._decided(request, cue)
             if cue.act is not Act.MENTION:
-                change = swap if cue.swap else Change(sure=sure)
+                change = swap if cue.swap else Change(sure=sure, order=request.is_order)
                 self._act(cue, change, request.clause, kept)
                 self.found.changes += [] if cue.swap else [change]
+        if re.search(r"\b(?:only|just) (?:want|need|keep)|\bkeep (?:only|just)", request.clause.shape):
+            self._drop_the_rest(request)
         if (swap.add or swap.remove) and len(self.found.clarifications) > asked:
             waiting = self.found.clarifications[-1]
             waiting.add, waiting.remove = swap.add, swap.remove
         else:
             self.found.changes += [swap] if swap.add or swap.remove else []
+
+    def _drop_the_rest(self, request: Request) -> None:
+        """ "I only want X", of several that have just been added."""
+        recent = [each for group in self.context.added()[:2] for each in group]
+        recent = next((group for group in self.context.added()[:1] if len(group) > 1), recent)
+        wanted = {key(name) for cue in request.cues for name in self.context.resolve(cue.thing, False).names}
+        if wanted and wanted < set(map(key, recent)):
+            rest = [each for each in recent if key(each) not in wanted]
+            self.found.changes.append(Change(remove=rest, sure=request.kind is Kind.CHANGE))
 
     def _repeated(self, cue: Cue, sure: bool) -> tuple[Cue, bool]:
         act, _, topic = self.found.act.partition(" ")
@@ -194,13 +195,16 @@ class _Reader:
         if request.kind is Kind.UNDECIDED and not (cue.stated and self._holds(word)):
             summary = self._summary([word], cue.thing.pointer is not Pointer.NAME)
             wish = self.advisor.intent(request.clause.text, word, there, summary)
-        if wish == "explain" or (not wish and self._holds(word) and not self.long and not cue.stated):
+        alone = request.clause.shape == request.clause.whole and not (self.long or cue.stated)
+        if wish == "explain" or (not wish and alone and cue.thing.name and self._holds(word)):
             self._ask(Question("about", (word,)))
         if wish in ("install", "uninstall"):
             # What the project needs is not taken out on a model's word alone.
             needed = wish == "uninstall" and any(each.need.evidence.file for each in self.facts.choices(word))
-            return replace(cue, act=Act.ADD if wish == "install" else Act.REMOVE), not needed and not cue.thing.shaky
-        proposed = not self._holds(word) and (not wish or cue.stated)
+            return replace(cue, act=Act.ADD if wish == "install" else Act.REMOVE), bool(cue.thing.name) and not (
+                needed or cue.thing.shaky
+            )
+        proposed = (cue.stated or bool(cue.thing.name)) and not self._holds(word) and (not wish or cue.stated)
         return replace(cue, act=Act.ADD if proposed else Act.MENTION), False
 
     def _holds(self, word: str) -> bool:
@@ -324,15 +328,7 @@ class _Reader:
         for turn in Context(self.facts, self.turns).changes:
             came, went = ([each for each in attrs if key(each) == key(name)] for attrs in (turn.added, turn.removed))
             if came or went:
-                change.add += [_as_it_was(each) if came else each for each in went]
+                change.add += [vocabulary.with_its_line(each) if came else each for each in went]
                 change.remove += [] if went else came
                 return
         self.found.remarks.append(f"This conversation has not changed {name}.")
-
-
-def _as_it_was(attr: str) -> str:
-    """An attribute such as `nodejs` names no version, so asking for it would leave the present one standing."""
-    version = f"{info.version}." if (info := catalog().info(attr)) else ""
-    return next(
-        (f"{key(attr)}@{line}" for line in vocabulary.release_lines(attr) if version.startswith(f"{line}.")), attr
-    )

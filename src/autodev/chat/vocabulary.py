@@ -78,3 +78,9 @@ def release_lines(word: str) -> list[str]:
 
 def is_versioned(word: str) -> bool:
     return families.of_attr(key(word)) is not None
+
+
+def with_its_line(attr: str) -> str:
+    """An attribute such as `nodejs` names no version, so asking for it would leave the present one standing."""
+    version = f"{info.version}." if (info := catalog().info(attr)) else ""
+    return next((f"{key(attr)}@{line}" for line in release_lines(attr) if version.startswith(f"{line}.")), attr)
