@@ -17,8 +17,9 @@ SHELL = """{
         startSet = [ (named package) ];
         operator = each: map named (pkgs.lib.flatten (each.package.propagatedBuildInputs or [ ]));
       });
-      unwanted = map (package: package.name) [ %(without)s ];
-      wanted = package: !builtins.any (name: builtins.elem name unwanted) (brought package);
+      stem = name: (builtins.parseDrvName name).name;
+      unwanted = map (package: stem package.name) [ %(without)s ];
+      wanted = package: !builtins.any (name: builtins.elem (stem name) unwanted) (brought package);
     in
     { devShells.%(system)s.default = pkgs.%(maker)s { packages = builtins.filter wanted [ %(packages)s ]; }; };
 }
@@ -40,7 +41,7 @@ def packages(sample):
 
 
 def shell(sample, system, without=None, empty=False):
-    """Leaving a tool out also leaves out whatever would bring it back."""
+    """Leaving a tool out also leaves out whatever would bring it back, at any version."""
     chosen = packages(sample)
     return SHELL % {
         "nixpkgs": NIXPKGS,
