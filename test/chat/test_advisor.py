@@ -48,6 +48,21 @@ def test_no_reply_turns_a_question_into_a_change(root, say, ollama_server, text)
     assert dialogues.snapshot(root) == before
 
 
+@pytest.mark.parametrize(
+    "text",
+    [
+        "At my last job we used Bazel and Docker for everything.",
+        "The manual is built with pandoc. Why is git here?",
+        "Lovely weather. The manual is built with pandoc. See you at lunch. Bring a coat.",
+    ],
+)
+def test_a_message_that_asks_for_no_change_gets_none_on_a_models_word(root, say, ollama_server, text):
+    ollama_server.always({"wish": "install"})
+    before = dialogues.snapshot(root)
+    say(text, **MODEL)
+    assert dialogues.snapshot(root) == before
+
+
 def test_a_guess_from_a_description_is_looked_up_and_stays_doubtful(say, ollama_server):
     ollama_server.reply({"program": "hyperfine"}, {"program": "made-up-timer"}, {"package": "curl"})
     assert [(s.descriptions, s.applied) for s in say("add something to time commands", **MODEL).steps] == [

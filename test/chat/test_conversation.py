@@ -215,3 +215,13 @@ def test_the_prompt(root):
             os.close(ours)
             os.close(theirs)
     assert "tmux" not in (root / "flake.nix").read_text()
+
+
+@pytest.mark.parametrize(
+    "text", ["Done with that.", "Done with that. Why is git here?", "I don't need it explained. Why is git here?"]
+)
+def test_a_pronoun_that_closes_a_task_takes_nothing_out(root, say, text):
+    say("add hyperfine")
+    before = dialogues.snapshot(root)
+    say(text)
+    assert dialogues.snapshot(root) == before

@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from autodev.chat.answers import Question
 from autodev.chat.classifier import Kind
 from autodev.chat.history import Clarification
+from autodev.chat.vocabulary import key
 
 
 @dataclass
@@ -15,6 +16,8 @@ class Change:
     remove: list[str] = field(default_factory=list)
     sure: bool = True
     order: bool = True  # asked for outright, and not by a statement
+    pointed: bool = False  # it rests on a pronoun, which may mean anything in the message
+    inferred: bool = False  # no rule saw a request in it
 
 
 @dataclass
@@ -27,3 +30,15 @@ class Agenda:
     undos: int = 1
     subjects: list[str] = field(default_factory=list)
     act: str = ""  # as in Turn
+
+    def weigh(self, long: bool) -> None:
+        """Makes doubtful the changes that the rest of the message puts in doubt."""
+        requested = any(each.sure and not each.inferred for each in self.changes)
+        for change in self.changes:
+            # "We don't need curl. Why is it here?" asks a question, and only suggests a change.
+            keys = {key(word) for word in (*change.add, *change.remove)}
+            about = (q for q in self.questions if change.pointed or not q.words or keys & set(map(key, q.words)))
+            suggested = not change.order and any(each.topic != "start" for each in about)
+            # A model's reading of a statement is not enough beside a question, or in a letter that asks for nothing.
+            guessed = change.inferred and (bool(self.questions) or long) and not requested
+            change.sure &= not (suggested or guessed)

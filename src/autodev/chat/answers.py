@@ -49,7 +49,7 @@ _OF_THE_SHELL = {
     ),
     "missing": r"\b(?:missing|lack\w*|complete|drift\w*|up to date|everything (?:\w+ ){0,3}needs?|anything else)\b",
     "optional": r"\b(?:optional|recommend\w*|suggest\w*|else (?:could|should))\b",
-    "variables": r"\b(?:variables?|env vars?|vars|hooks?|shellhook|exports?|\w+_home|\w+_path)\b",
+    "variables": r"\b(?:variables?|env vars?|vars|hooks?|shellhook|exports?|[a-z]+_[a-z_]+)\b",
     "systems": r"\b(?:mac|macos|macbook|darwin|linux|arm|apple|platforms?|systems?|architectures?|windows)\b",
     "inputs": r"\b(?:nixpkgs|channel|inputs?)\b",
     "enter": (

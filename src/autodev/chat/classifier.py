@@ -86,9 +86,10 @@ _COURTESY = re.compile(
 )
 _NOT_NOW = re.compile(
     r"\b(?:eventually|some ?day|one day|at some point|down the (?:line|road)|in (?:the )?future|next (?:quarter|year)|"
-    r"not (?:yet|now|right now)|later(?! today)|used to|previously|(?:last|previous|old) (?:job|company|team|project)|"
-    r"on my (?:own )?(?:laptop|machine)|at home)\b"
+    r"not (?:yet|now|right now)|later(?! today)|used to|previously|on my (?:own )?(?:laptop|machine)|at home)\b"
 )
+_ELSEWHERE = re.compile(r"\b(?:last|previous|old|former|other) (?:job|company|employer|team|project)\b")
+_CLOSING = re.compile(rf"\b(?:done|finished|through) with {THING}")
 _PAST = re.compile(r"\b(?:was|were|had|tried|evaluated|looked|discussed|talked|thanks?|works?|already|rejected)\b")
 _UNDO = re.compile(
     r"(?:(?:can|could) you )?(?:please )?(?:(?:undo|revert|reverse|"
@@ -207,6 +208,8 @@ def _classified(clause: Clause, commissioned: bool, alone: bool) -> Request:
         return Request(Kind.UNDO, clause)
     if _FIX.fullmatch(body) and not clause.quoted and ("?" not in body or _is_polite(clause)):
         return Request(Kind.FIX, clause)
+    if _CLOSING.search(body) and not named and not _is_question(clause):
+        return Request(Kind.REMARK, clause)  # "Done with that" ends a task
     if _ECHO.fullmatch(clause.shape) and clause.things and not (clause.item and clause.heading):
         return _bare(clause, alone)
     acts = [cue for cue in found if cue.act is not Act.MENTION]
@@ -225,6 +228,8 @@ def _classified(clause: Clause, commissioned: bool, alone: bool) -> Request:
     if not found or (not acts and (clause.quoted or _PAST.search(body))):
         return Request(Kind.REMARK, clause)
     if _NOT_NOW.search(body) and not re.search(r"\b(?:please|so|for|before)\b", body):
+        return Request(Kind.REMARK, clause)
+    if _ELSEWHERE.search(body) and not Request(Kind.CHANGE, clause).is_order:
         return Request(Kind.REMARK, clause)
     if all(cue.act is Act.KEEP for cue in found):
         return Request(Kind.CHANGE, clause, found)

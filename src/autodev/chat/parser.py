@@ -29,6 +29,7 @@ _BREAK = re.compile(
     rf"(?<!{THING}),? but |,? but (?!{THING}\W*$)|(?:[,:] (?:and |so |"
     rf"then |or |plus )?| (?:and|so|then|plus|as) )(?={_OPENER}))\s*"
 )
+_RELATIVE = re.compile(rf"which (?!versions?\b|ones?\b|packages?\b|of\b|{THING} (?:version|do|is|are)\b)")
 _HAS_A_VERB = re.compile(rf"\b(?:{_VERB}|needs?|wants?|like|have|has|uses|requires?|is|are|why)\b")
 
 
@@ -74,4 +75,10 @@ def _split(shape: str) -> list[str]:
         if not subjects and not re.fullmatch(r"(?:please|pls|thanks)\W*", rest):
             parts.append(part)
             at = gap.end()
-    return [part.strip() for part in (*parts, shape[at:]) if part.strip()]
+    parts = [part.strip() for part in (*parts, shape[at:]) if part.strip()]
+    # "pandoc, which must be installed" says something of pandoc, and asks nothing.
+    for number, part in enumerate(parts[1:], 1):
+        subject = re.search(f"{THING}$", parts[number - 1])
+        if subject and _RELATIVE.match(part) and "?" not in part:
+            parts[number] = subject[0] + part.removeprefix("which")
+    return parts

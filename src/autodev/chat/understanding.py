@@ -49,11 +49,7 @@ class _Reader:
     def result(self) -> Agenda:
         found = self.found
         found.changes = [each for each in found.changes if each.add or each.remove]
-        # "We don't need curl. Why is it here?" asks a question, and only suggests a change.
-        for change in found.changes:
-            keys = {key(word) for word in (*change.add, *change.remove)}
-            about = (each for each in found.questions if not each.words or keys & set(map(key, each.words)))
-            change.sure &= change.order or all(each.topic == "start" for each in about)
+        found.weigh(self.long)
         if passed := [each for each in dict.fromkeys(self._passed) if key(each) not in map(key, found.subjects)]:
             found.remarks.append(f"I saw no request about {', '.join(passed)}, so I left that as it is.")
         found.subjects = list(dict.fromkeys(found.subjects or passed))
@@ -149,6 +145,8 @@ class _Reader:
                 cue, sure = self._decided(request, cue)
             if cue.act is not Act.MENTION:
                 change = swap if cue.swap else Change(sure=sure, order=request.is_order)
+                change.inferred = request.kind is Kind.UNDECIDED
+                change.pointed |= cue.thing.pointer in (Pointer.IT, Pointer.THEM)
                 self._act(cue, change, request.clause, kept)
                 self.found.changes += [] if cue.swap else [change]
         if re.search(r"\b(?:only|just) (?:want|need|keep)|\bkeep (?:only|just)", request.clause.shape):
