@@ -63,6 +63,15 @@ def test_a_message_that_asks_for_no_change_gets_none_on_a_models_word(root, say,
     assert dialogues.snapshot(root) == before
 
 
+def test_a_letters_background_is_only_proposed(say, ollama_server):
+    ollama_server.always({"wish": "install"})
+    response = say("Hope you are well. The customer runs on nginx. Please add jq. See you at lunch.", **MODEL)
+    assert {step.descriptions: step.applied for step in response.steps} == {
+        ("added jq",): True,
+        ("added nginx",): False,
+    }
+
+
 def test_a_guess_from_a_description_is_looked_up_and_stays_doubtful(say, ollama_server):
     ollama_server.reply({"program": "hyperfine"}, {"program": "made-up-timer"}, {"package": "curl"})
     assert [(s.descriptions, s.applied) for s in say("add something to time commands", **MODEL).steps] == [

@@ -39,6 +39,6 @@ class Agenda:
             keys = {key(word) for word in (*change.add, *change.remove)}
             about = (q for q in self.questions if change.pointed or not q.words or keys & set(map(key, q.words)))
             suggested = not change.order and any(each.topic != "start" for each in about)
-            # A model's reading of a statement is not enough beside a question, or in a letter that asks for nothing.
-            guessed = change.inferred and (bool(self.questions) or long) and not requested
+            # Small models take a letter's background ("they run Tomcat") for requests.
+            guessed = change.inferred and (long or (bool(self.questions) and not requested))
             change.sure &= not (suggested or guessed)

@@ -37,7 +37,7 @@ _OF_PACKAGES = {
         r"\bhow\b.*\b(?:run|use)\b"
     ),
     "versions": r"\bversions\b|\b(?:newer|latest|newest|older|outdated|up to date|upgrade)\b",
-    "version": r"\bversion\b|\brelease\b|\bhow (?:old|new|recent)\b|\bon\W*$",
+    "version": r"\bversion\b|\brelease\b|\bhow (?:old|new|recent)\b|\bon(?: now| at the moment)?\W*$",
     "why": r"\b(?:why|reason|purpose|point|needs?|needed|requires?|pull\w*|who|for\W*$|doing|come from|came from)\b",
     "commands": r"\b(?:commands?|binar\w+|executables?|programs?|provid\w+|comes? with|ships?)\b",
     "systems": r"\b(?:mac|macos|macbook|darwin|linux|arm|platforms?|systems?)\b",

@@ -17,7 +17,7 @@ _VERB = (
 )
 _OPENER = (
     rf"(?:(?:also|then|now|just|please|maybe|actually) )*(?:(?:{_VERB})\b|"
-    r"(?:i|we|you|they|he|she|nobody|no one|there|it's|"
+    r"(?:i|we|you|they|he|she|nobody|no one|nothing|there|it's|"
     r"that's|let's|don't|dont|do|does|(?:is|are|can|could|would|should)(?! be\b|"
     r" not\b| no\b)|why|what|what's|how|which|where|when|while|no|"
     rf"not(?! {THING})|never|please)\b|{THING} (?:is|isn't|are|can|should|has|needs|must|stays|would|will|was)\b|"

@@ -122,7 +122,7 @@ class Context:
         said = thing.text.lower()
         if past := re.search(r"\b(?:(remove|drop|delete|took|uninstall)|add|install|put|asked)", said):
             pool = self.removed() if past[1] else [*chain(*self.added())]
-            return Referents([each for each in pool if key(each) in members][:1])
+            return Referents([each for each in pool if key(each) in members][:1]) if members else _one_of(pool)
         if said.startswith(("both", "all", "which", "what")) or thing.pointer is Pointer.A_KIND or said.endswith("s"):
             return Referents(held)
         if len(held) == 1 and (not adding or thing.version):

@@ -24,7 +24,7 @@ SEPARATOR = r"(?:,|\b(?:and|n)\b|\bor\b|\bnor\b|\bplus\b|&|\+|/|:|\bas well as\b
 
 _NAMING = r"add|adding|install|installing|include|remove|removing|uninstall|drop|delete|ditch|rid of|replace|swap"
 _LEADING = (
-    r"gimme|than|needs?|wants?|requires?|uses?|using|get|give|"
+    rf"gimme|than|make (?:that|{THING})|needs?|wants?|requires?|uses?|using|get|give|"
     r"have|has|like|put|bring|throw in|take|keep|try|with|without|"
     r"instead of|rather than|(?:switch|move|change|migrate)\w*(?: over)? (?:to|from)|same (?:\w+ )?for|is|are|does|"
     r"what's|why|about|start|run|provides?|gives|explain|upgrade|update|bump|downgrade|pin|lose|missing|no|version of"
@@ -34,7 +34,7 @@ _AFTER_LEADING = re.compile(rf"\b(?:{_NAMING}|{_LEADING}):? {FILLER}$")
 _IN_A_LIST = re.compile(rf"{THING}(?: \([^()]*\)| for [\w -]{{1,30}}?)?(?: ?{SEPARATOR})* {FILLER}$|{THING}[,/]$")
 _SUBJECT = re.compile(r":? (?:is|are|isn't|can|should|would|has to|needs to|must|too|as well|please|command not)\b")
 _COMPLETE = re.compile(
-    r"\s*(?:$|[,.;:!?)&+/]|- |(?:and|or|too|as well|please|pls|to (?:the|my|our|it|this|v?\d)|from|in|into|for|with|"
+    r"\s*(?:$|[,.;:!?)&+/]|- |(?:and|n|or|too|as well|please|pls|to (?:the|my|our|it|this|v?\d)|from|in|into|for|with|"
     r"instead|again|back|out|anymore|any more|here|there|so|because|but|then|now|installed|available|do|if)\b)"
 )
 _DETERMINED = re.compile(r"\b(?:a|an|the|some|our|my|your) $")
@@ -130,7 +130,8 @@ def _phrases() -> re.Pattern[str]:
     pointers = "|".join(f"(?P<{pointer.name}>{pattern})" for pointer, pattern in _POINTERS.items())
     return re.compile(
         r"(?P<some>(?:something|(?:an?|some|the|that) (?:\w+ )?(?:tool|program|utility|thing|one|package)) "
-        rf"(?:to|for|that(?! (?:i|we|you)\b)|which) (?:(?!and |but |so )[\w-]+ ?){{1,7}}(?<! ))"
+        rf"(?:to|for|that(?! (?:i|we|you)\b)|which) (?:(?!and |but |so )[\w-]+ ?){{1,7}}(?<! )"
+        rf"|(?:the|that) (?!last|first|second|other)\w+ (?:tool|program|utility|thing|package) {_WHO}{_ADDED})"
         r"|(?P<article>the other|the|that|our|both|all(?: the)?|(?:an?|some) (?:kind|sort|type) of|an?|"
         rf"some|another|which|what) (?:[a-z-]+ )??(?P<kind>{kinds})"
         rf"(?: server| tool)?(?: {_WHO}(?:{_ADDED}|{_REMOVED}))?(?![\w-])|"
@@ -206,7 +207,7 @@ def _pointed(phrase: re.Match[str], before: str) -> Thing | None:
 
 
 def _describes(rest: str) -> bool:
-    following = re.match(r"(?: [\d.]+)? (\w+)", rest)
+    following = re.match(r"(?: [\d.]+)? (?!part of\b)(\w+)", rest)
     return bool(following and following[1] in v.words("described"))
 
 

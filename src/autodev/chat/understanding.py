@@ -100,7 +100,7 @@ class _Reader:
                     return
                 words += [f"{name}@{thing.version}" if thing.version[:1].isdigit() else name for name in meant]
         latest = self.context.groups[:1]
-        if not things and not general and latest and len(clause.shape.split()) <= 6:
+        if not things and not general and latest and (len(clause.shape.split()) <= 6 or "which one" in clause.shape):
             words = latest[0] if answers.topic_of(clause.shape, named=True) != "about" else []
         topic = answers.topic_of(clause.shape, named=bool(words))
         topic = topic or answers.topic_of(clause.whole, named=False)
