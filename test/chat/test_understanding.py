@@ -75,6 +75,8 @@ def test_requests(read, text, expected):
         ("ffmpeg", "+ffmpeg"),
         ("jq and yq", "+jq +yq"),
         ("remove curl?", "-curl"),
+        ("We talked about moving from curl to wget.", "+wget -curl"),
+        ("Her company migrated from postgres to mysql.", "+mysql -postgres"),
         ("We don't need curl. Why is it here?", "-curl"),
         ("I never use curl, how did it get here", "-curl"),
         ("Someone said we should drop curl. Is that a good idea?", "-curl"),
@@ -166,3 +168,7 @@ def test_any_words_after_a_question_word_make_no_sure_change(read, words):
     read(" ".join(words))
     inner = [word for word in words if word not in ".?;-\n("]
     assert not changes(read(f"how do I {' '.join(inner)}?"))
+
+
+def test_a_name_after_in_is_not_the_end_of_a_request(read):
+    assert changes(read("Add jq. I can only reproduce it in Firefox.")) == "+jq"

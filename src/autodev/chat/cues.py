@@ -59,13 +59,13 @@ _SUFFIXES = (
         r"useless|dead weight|retired|(?:back )?(?:out|off)(?! of date| for| with))\b|(?:n't|'s not|'s no longer|"
         r" isn't| aren't| is not| are not| not|(?: is| are)? no longer)"
         r"(?: \w+)? (?:needed|required|used|necessary|wanted|"
-        r"in use)\b| (?:i|we) (?:don't|no longer) (?:need|use|want)\W*$",
+        r"in use)\b| (?:i|we) (?:don't|no longer) (?:need|use|want)[ .!?]*$",
     ),
     (
         Act.ADD,
         rf"{_BE}{_REALLY} (?:missing|needed|required|added|installed|included|available|a must|on (?:the )?path)\b|"
         r" (?:should|must|needs? to|has to|have to)(?: also)? (?:be|"
-        r"go) (?:in|there)\b| (?:added|back)\b(?! to)| in\W*$|"
+        r"go) (?:in|there)\b| (?:added|back)\b(?! to)| in[ .!?]*$|"
         rf" (?:would|will){_REALLY} (?:be (?:\w+ )?(?:nice|good|great|better|handy|useful|helpful)|help|come in handy)",
     ),
 )
@@ -132,7 +132,9 @@ def cues(clause: Clause) -> list[Cue]:
 def lead(shape: str) -> tuple[str, str] | None:
     """The first verb that asks for something, and the words before it."""
     verb = next((each for each in _PREFIX.finditer(shape) if each.lastgroup not in ("use", "lack", "lacking")), None)
-    verb = verb or re.search(r"\b(?:use|replac\w+|swap\w*|switch\w*)\b", shape)
+    verb = verb or re.search(
+        r"\b(?:use|went|(?:replac|swap|switch|mov|migrat|chang|exchang|trad)(?:e?|p?ed|p?ing|e?s))\b", shape
+    )
     return (verb[0], shape[: verb.start()]) if verb else None
 
 
