@@ -28,12 +28,6 @@ class Request:
     clause: Clause
     cues: list[Cue] = field(default_factory=list)
 
-    @property
-    def is_order(self) -> bool:
-        """As opposed to a statement, such as "we don't need curl"."""
-        verb, before = lead(_body(self.clause)) or ("", "x")
-        return (not before and not _STATE.match(verb)) or _is_polite(self.clause) or "please" in self.clause.shape
-
 
 _LEAD = re.compile(
     r"(?:(?:ok|okay|so|and|but|also|oh|hm+|um+|well|now|then|hey|hi|btw|by the way|actually|wait|sorry|great|cool|"
@@ -146,12 +140,19 @@ def classify(clauses: Sequence[Clause]) -> list[Request]:
     return [_beside_a_question(each) if each.clause.sentence in asking else each for each in requests]
 
 
+def is_order(clause: Clause) -> bool:
+    """As opposed to a statement, such as "we don't need curl"."""
+    verb, before = lead(_body(clause)) or ("", "")
+    imperative = bool(verb) and not before and not _STATE.match(verb)
+    return imperative or _is_polite(clause) or "please" in clause.shape
+
+
 def _beside_a_question(request: Request) -> Request:
     """A statement that shares its sentence with a question is usually the reason for asking."""
     if request.kind is Kind.UNDECIDED:
         return replace(request, kind=Kind.DOUBTFUL if any(cue.stated for cue in request.cues) else Kind.REMARK)
     taking_away = request.kind is Kind.CHANGE and any(cue.act is not Act.ADD for cue in request.cues)
-    return replace(request, kind=Kind.DOUBTFUL) if taking_away and not request.is_order else request
+    return replace(request, kind=Kind.DOUBTFUL) if taking_away and not is_order(request.clause) else request
 
 
 def _continuing(before: Request, request: Request) -> Request:
@@ -229,7 +230,7 @@ def _classified(clause: Clause, commissioned: bool, alone: bool) -> Request:
         return Request(Kind.REMARK, clause)
     if _NOT_NOW.search(body) and not re.search(r"\b(?:please|so|for|before)\b", body):
         return Request(Kind.REMARK, clause)
-    if _ELSEWHERE.search(body) and not Request(Kind.CHANGE, clause).is_order:
+    if _ELSEWHERE.search(body) and not is_order(clause):
         return Request(Kind.REMARK, clause)
     if all(cue.act is Act.KEEP for cue in found):
         return Request(Kind.CHANGE, clause, found)

@@ -10,7 +10,7 @@ from autodev.chat import answers, summarizer, vocabulary
 from autodev.chat.advisor import Advisor
 from autodev.chat.agenda import Agenda, Change
 from autodev.chat.answers import Question
-from autodev.chat.classifier import Kind, Request, classify
+from autodev.chat.classifier import Kind, Request, classify, is_order
 from autodev.chat.cues import Act, Cue
 from autodev.chat.facts import Facts
 from autodev.chat.history import Clarification, Turn
@@ -124,7 +124,8 @@ class _Reader:
         self.found.subjects += [word.partition("@")[0] for word in words]
 
     def _change(self, request: Request) -> None:
-        swap, asked = Change(sure=request.kind is Kind.CHANGE, order=request.is_order), len(self.found.clarifications)
+        order, things = is_order(request.clause), request.clause.things
+        swap, asked = Change(sure=request.kind is Kind.CHANGE, order=order), len(self.found.clarifications)
         kept = [cue.thing.name for cue in request.cues if cue.act is Act.KEEP and cue.thing.name]
         options = [cue.thing.word for cue in request.cues if cue.thing.name and cue.act is Act.ADD]
         if len(options) == len(request.cues) > 1 and re.search(f"{THING},? or {THING}", request.clause.shape):
@@ -133,9 +134,9 @@ class _Reader:
             return
         for cue in request.cues:
             # A pronoun means a name earlier in its own clause before it means anything further back.
-            things = request.clause.things
-            if earlier := [each.name for each in things[: things.index(cue.thing)] if each.name]:
-                self.context.said += [earlier] * (cue.thing.pointer in (Pointer.IT, Pointer.THEM))
+            pronoun = cue.thing.pointer in (Pointer.IT, Pointer.THEM)
+            if pronoun and (earlier := [each.name for each in things[: things.index(cue.thing)] if each.name]):
+                self.context.said.append(earlier)
             sure = request.kind is Kind.CHANGE and cue.thing.pointer is not Pointer.EVERYTHING
             if cue.act is Act.MENTION and sure:
                 continue
@@ -144,9 +145,9 @@ class _Reader:
             elif cue.act is Act.MENTION or (request.kind is Kind.UNDECIDED and cue.stated):
                 cue, sure = self._decided(request, cue)
             if cue.act is not Act.MENTION:
-                change = swap if cue.swap else Change(sure=sure, order=request.is_order)
+                change = swap if cue.swap else Change(sure=sure, order=order)
                 change.inferred = request.kind is Kind.UNDECIDED
-                change.pointed |= cue.thing.pointer in (Pointer.IT, Pointer.THEM)
+                change.pointed |= pronoun
                 self._act(cue, change, request.clause, kept)
                 self.found.changes += [] if cue.swap else [change]
         if re.search(r"\b(?:only|just) (?:want|need|keep)|\bkeep (?:only|just)", request.clause.shape):
@@ -199,9 +200,8 @@ class _Reader:
         if wish in ("install", "uninstall"):
             # What the project needs is not taken out on a model's word alone.
             needed = wish == "uninstall" and any(each.need.evidence.file for each in self.facts.choices(word))
-            return replace(cue, act=Act.ADD if wish == "install" else Act.REMOVE), bool(cue.thing.name) and not (
-                needed or cue.thing.shaky
-            )
+            sure = bool(cue.thing.name) and not needed and not cue.thing.shaky
+            return replace(cue, act=Act.ADD if wish == "install" else Act.REMOVE), sure
         proposed = (cue.stated or bool(cue.thing.name)) and not self._holds(word) and (not wish or cue.stated)
         return replace(cue, act=Act.ADD if proposed else Act.MENTION), False
 
