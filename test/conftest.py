@@ -22,6 +22,7 @@ def _isolated(request, monkeypatch, tmp_path_factory):
     for name in os.environ.keys() - KEPT - (KEPT_FOR_REAL_PARTS if real else set()):
         if name.startswith(("AUTODEV_", "OLLAMA_", "OPENAI_")) and not name.startswith("AUTODEV_TEST_"):
             monkeypatch.delenv(name)
+    monkeypatch.delenv("PYTHONUNBUFFERED", raising=False)  # it hides faults in writing the output
     home = tmp_path_factory.mktemp("home")
     monkeypatch.setenv("XDG_STATE_HOME", str(home / "state"))
     monkeypatch.setenv("XDG_CONFIG_HOME", str(home / "config"))

@@ -111,9 +111,10 @@ def test_a_write_that_the_system_cuts_short_exits_2(folder):
 
 
 @pytest.mark.skipif(not os.path.exists("/dev/full"), reason="needs /dev/full")
-def test_output_that_cannot_be_written_exits_2(folder):
+@pytest.mark.parametrize("line", ["generate --verify=none --dry-run -q", "plan --verify=none --json -q", "--version"])
+def test_output_that_cannot_be_written_exits_2(folder, line):
     with open("/dev/full", "w") as full:
-        child = start("generate", folder(GO), "--verify=none", "--dry-run", "-q", stdout=full)
+        child = start(*line.split(), cwd=folder(GO), stdout=full)
     assert child.communicate()[1].splitlines() == [
         "error: No space left on device. Check the free space and permissions."
     ]

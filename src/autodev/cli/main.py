@@ -98,14 +98,26 @@ def _dispatch(words: list[str]) -> None:
     build([word for word in typed if word in COMMANDS][:1])(words, "autodev")
 
 
+def _flush() -> None:
+    """What cannot be written is dropped, or Python would try again on leaving, and exit with 120."""
+    try:
+        if sys.stdout:
+            sys.stdout.flush()
+    except OSError:
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        raise
+
+
 def run(arguments: Sequence[str]) -> int:
     """The exit status of one command line."""
     try:
-        _dispatch(list(_normalised(arguments)))
+        try:
+            _dispatch(list(_normalised(arguments)))
+        finally:
+            _flush()
     except typer.Exit as done:
         return done.exit_code
     except BrokenPipeError:  # as after `| head`
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
         return 1
     except SystemExit as done:
         return done.code if isinstance(done.code, int) else int(bool(done.code))
