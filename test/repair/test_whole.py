@@ -62,7 +62,15 @@ def test_model_repair_is_one_conversation_with_the_cause_and_no_trace(run, ollam
     assert "attribute 'nodjs' missing" in last[2]["content"]
     assert "Line 9 is: packages = [ pkgs.nodjs ];" in last[2]["content"]
     assert "while evaluating" not in last[2]["content"]
-    assert "no Nix code" in last[4]["content"]
+    assert "holds no flake" in last[4]["content"]
+
+
+@pytest.mark.parametrize("reply", [PROSE, fenced("devShells.x86_64-linux.default := pkgs.mkShell;\n")])
+def test_a_reply_with_no_flake_is_told_what_a_flake_is(run, ollama_server, reply):
+    run(reply, GOOD, repair="model")
+
+    complaint = ollama_server.requests[-1]["messages"][-1]["content"]
+    assert "The reply holds no flake. A flake is a set with `inputs` and an `outputs` function." in complaint
 
 
 def test_model_repair_accepts_a_shell_that_lacks_a_need(run):

@@ -51,7 +51,7 @@ class _Block:
 
 
 def clean(reply: str) -> str:
-    """The flake, with a final newline, or "" when the reply holds no Nix. Cleaning it again changes nothing."""
+    """The flake, with a final newline, or "" when the reply holds none. Cleaning it again changes nothing."""
     text = re.sub(r"\r+\n?", "\n", reply.replace("\ufeff", "").replace("\0", ""))
     while (inner := _best(text)) != text:
         text = inner

@@ -4,6 +4,7 @@ from autodev.errors import UnavailableError
 from autodev.job import Candidate, Job
 from autodev.llm.base import ContextOverflowError, Model, ModelTimeoutError, Reply
 from autodev.llm.clean import clean
+from autodev.nix.header import SHAPE
 from autodev.prompt import budget, template
 from autodev.repair.asking import Asker, Try
 from autodev.repair.mend import Mender
@@ -97,5 +98,5 @@ def _is_same(earlier: Try, reply: Reply, text: str) -> bool:
 
 
 def _no_flake(model: Model) -> Candidate:
-    why = "The reply holds no Nix code."
+    why = f"The reply holds no flake. {SHAPE}"
     return Candidate("", Verdict(Rung.REJECTED, (Problem(Cause.NO_FLAKE, why),)), f"model {model.name}")
