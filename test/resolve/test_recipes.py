@@ -123,5 +123,5 @@ def test_a_run_time_package_of_debian_goes_on_the_interpreters_loader_path():
 
 
 def test_ruby_and_r_install_packages_inside_the_project():
-    hook = plan_of("cmd:ruby", "cmd:Rscript").shell.hook
-    assert {'export GEM_HOME="$PWD/.gems"', 'export R_LIBS_USER="$PWD/.r-library"'} <= set(hook)
+    hook = "\n".join(plan_of("cmd:ruby", "cmd:Rscript").shell.hook).split("\n")
+    assert {'export GEM_HOME="$PROJECT_ROOT/.gems"', 'export R_LIBS_USER="$PROJECT_ROOT/.r-library"'} <= set(hook)

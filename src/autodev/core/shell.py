@@ -54,8 +54,9 @@ class Shell:
     bindings: dict[str, str] = field(default_factory=dict)  # let-bound name to Nix text
     env: dict[str, str] = field(default_factory=dict)  # variable to Nix text
     hardening_disable: list[str] = field(default_factory=list)
-    hook: list[str] = field(default_factory=list)  # shell lines written by rules, never taken from a project
+    hook: list[str] = field(default_factory=list)  # entries of bash, as flake/hook.py describes them
     unfree: list[str] = field(default_factory=list)  # package names allowed by consent
     insecure: list[str] = field(default_factory=list)
     inputs: list[Input] = field(default_factory=list)
     files: list[str] = field(default_factory=list)  # the project's files that the flake names
+    folder: str = ""  # of the part that it is for, below the flake's

@@ -6,6 +6,7 @@ import re
 from collections.abc import Callable, Sequence
 
 from autodev.flake import layout, scope, sharing, shells, syntax, text
+from autodev.flake.hook import uses_root
 from autodev.flake.mentions import reach
 from autodev.flake.scope import Expr
 from autodev.flake.shells import DevShell
@@ -34,9 +35,14 @@ def hook_has(flake: Flake, line: str) -> bool:
     return any(_line_in(each, line) for each in _hook_strings(flake))
 
 
+def hook_uses_root(flake: Flake) -> bool:
+    return any(uses_root(each.text) for each in _hook_strings(flake))
+
+
 def _line_in(string: Expr, line: str) -> re.Match[bytes] | None:
     spelt = line if string.kind == "indented_string_expression" else text.quoted(line)
-    pattern = re.compile(rb"(?m)^[ \t]*" + re.escape(syntax.encode(spelt)) + rb"[ \t]*\r?\n")
+    rows = (rb"[ \t]*" + re.escape(syntax.encode(row.strip())) + rb"[ \t]*\r?\n" for row in spelt.split("\n"))
+    pattern = re.compile(rb"(?m)^" + b"".join(rows))
     return pattern.search(string.file.data, string.node.start_byte, string.node.end_byte)
 
 
@@ -47,8 +53,8 @@ def is_set(flake: Flake, name: str) -> bool:
 
 
 def assigned(line: str) -> str | None:
-    """The variable whose value a line of a hook replaces. One that is only extended, as PATH is, does not count."""
-    match = EXPORT.fullmatch(line)
+    """The variable whose value an entry of a hook replaces. One that is only extended, as PATH is, does not count."""
+    match = EXPORT.match(line)
     return match[1] if match and f"${match[1]}" not in match[2] else None
 
 
@@ -109,7 +115,8 @@ def _more_lines(hook: Expr, lines: Sequence[str]) -> Edit | None:
     margins = re.findall(r"\n( *)\S", hook.text.removesuffix(syntax.source(node.children[-1])))
     margin = min(margins, key=len, default=layout.indent_at(file, node.end_byte) + layout.step(file))
     leaves = re.compile(rb"\n" + margin.encode() + rb"exec [^<>\d]").search(file.data, node.start_byte, node.end_byte)
-    written = "".join(margin + (line if indented else text.quoted(line)) + file.newline for line in lines)
+    rows = "\n".join(lines).split("\n")
+    written = "".join(margin + (row if indented else text.quoted(row)) + file.newline for row in rows)
     return Edit.inserting(leaves.start() + 1 if leaves else layout.line_start(file, node.end_byte), written)
 
 

@@ -10,7 +10,7 @@ from itertools import dropwhile
 
 from autodev.core.notice import Notice
 from autodev.core.shell import OLDER_SET, Input, Package, Shell, release_of
-from autodev.flake import allow, attributes, bindings, edit, overlays, sharing, shells, text
+from autodev.flake import allow, attributes, bindings, edit, hook, overlays, sharing, shells, text
 from autodev.flake.add import add
 from autodev.flake.inputs import inputs
 from autodev.flake.mentions import mentions
@@ -265,15 +265,23 @@ class _Change(Reviser):
                     self.flake = attributes.enable_hardening(self.flake, flag)
 
     def _hook(self) -> None:
-        for line in _only(self.before.hook, self.after.hook):
+        for entry in _only(self.before.hook, self.after.hook):
+            self._unhook(entry)
+        for entry in _only(self.after.hook, self.before.hook):
+            name = attributes.assigned(entry)
+            with self._step(Notice("flake.hook_added", line=hook.summary(entry)), "cannot_hook", line=entry):
+                if not attributes.hook_has(self.flake, entry) and not (name and attributes.is_set(self.flake, name)):
+                    rootless = hook.uses_root(entry) and not attributes.is_set(self.flake, hook.ROOT)
+                    self.flake = attributes.add_to_hook(self.flake, [hook.root(self.after)] * rootless + [entry])
+        if attributes.hook_uses_root(self.original) and not attributes.hook_uses_root(self.flake):
+            self._unhook(hook.root(self.before))
+
+    def _unhook(self, entry: str) -> None:
+        for spelt in hook.spellings(entry):
+            line = hook.summary(spelt)
             with self._step(Notice("flake.hook_removed", line=line), "cannot_drop", name=f"`{line}` in the shellHook"):
-                if attributes.hook_has(self.flake, line):
-                    self.flake = attributes.remove_from_hook(self.flake, line)
-        for line in _only(self.after.hook, self.before.hook):
-            name = attributes.assigned(line)
-            with self._step(Notice("flake.hook_added", line=line), "cannot_hook", line=line):
-                if not attributes.hook_has(self.flake, line) and not (name and attributes.is_set(self.flake, name)):
-                    self.flake = attributes.add_to_hook(self.flake, [line])
+                if attributes.hook_has(self.flake, spelt):
+                    self.flake = attributes.remove_from_hook(self.flake, spelt)
 
     def _allowances(self, kind: allow.Refusal, old: Sequence[str], new: Sequence[str]) -> None:
         for name in _only(new, old):

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from autodev.core.shell import Package, Shell
-from autodev.flake import text
+from autodev.flake import hook, text
 from autodev.flake.syntax import operand
 from autodev.flake.text import attr_path, attrset, conditional_listing, indent, listing, string
 
@@ -58,7 +58,7 @@ def _arguments(shell: Shell) -> Iterator[str]:
     if variables := [f"{attr_path(name)} = {value};" for name, value in shell.env.items()]:
         yield f"env = {attrset(variables)};" if len(variables) > 1 else f"env.{variables[0]}"
     if shell.hook:
-        yield f"shellHook = {text.script(shell.hook)};"
+        yield f"shellHook = {text.script(hook.entries(shell))};"
 
 
 def _item(package: Package) -> str:

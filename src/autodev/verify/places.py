@@ -14,7 +14,7 @@ from pathlib import Path
 from autodev.core.errors import InputError, UnavailableError
 from autodev.core.notice import Notice
 from autodev.core.settings import Settings
-from autodev.flake import syntax
+from autodev.flake import hook, syntax
 from autodev.nix import shell
 from autodev.nix.evaluate import Staged
 from autodev.nix.runner import Nix
@@ -136,7 +136,7 @@ class InProject:
             self.flake.nix.store,
         ]
         with process.ending_daemons() as mark:
-            env |= {"PATH": f"{self.control}/bin:{host}", **mark}
+            env |= {"PATH": f"{self.control}/bin:{host}", hook.GIVEN_ROOT: str(self.root.absolute()), **mark}
             command = list(map(str, words))
             shell.develop(self.flake, command, self.root, env, transcript.most, transcript.late, transcript.hear)
 
@@ -192,7 +192,7 @@ class InCopy(InProject):
             env |= {"GRADLE_USER_HOME": f"{home}/.gradle", "GIT_CEILING_DIRECTORIES": str(self.room)}
             os.makedirs(temporary, exist_ok=True)
         own = {"HOME": str(home), "USER": user, "LOGNAME": user, "SHELL": self.built.bash, "TMPDIR": temporary}
-        return env | self.how.passed | own | {"PATH": f"{control}/bin"}
+        return env | self.how.passed | own | {"PATH": f"{control}/bin", hook.GIVEN_ROOT: str(self._inside(self.root))}
 
     def _sandbox(self, bwrap: str, files: dict[Path, Path], online: bool) -> list[str]:
         store = Path(self.flake.nix.store)

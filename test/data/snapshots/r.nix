@@ -19,8 +19,10 @@
           ];
 
           shellHook = ''
-            export R_LIBS_USER="$PWD/.r-library"
-            mkdir -p "$R_LIBS_USER"
+            root=$(pwd -P); while [[ $root && ! -f $root/flake.nix ]]; do root=''${root%/*}; done
+            export PROJECT_ROOT=$(realpath -m "''${DEV_SHELL_ROOT:-''${root:-.}}")
+            export R_LIBS_USER="$PROJECT_ROOT/.r-library"
+            mkdir -p "$R_LIBS_USER" && echo '*' >"$R_LIBS_USER/.gitignore"
           '';
         };
       });

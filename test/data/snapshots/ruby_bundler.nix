@@ -19,7 +19,10 @@
           ];
 
           shellHook = ''
-            export GEM_HOME="$PWD/.gems"
+            root=$(pwd -P); while [[ $root && ! -f $root/flake.nix ]]; do root=''${root%/*}; done
+            export PROJECT_ROOT=$(realpath -m "''${DEV_SHELL_ROOT:-''${root:-.}}")
+            export GEM_HOME="$PROJECT_ROOT/.gems"
+            mkdir -p "$GEM_HOME" && echo '*' >"$GEM_HOME/.gitignore"
             export PATH="$PATH:$GEM_HOME/bin"
           '';
         };

@@ -1,6 +1,7 @@
 """Variables, hooks and advice that make the chosen tools work."""
 
 from autodev.core.notice import Notice
+from autodev.flake import hook
 from autodev.resolve.draft import Draft
 from autodev.resolve.tables import table
 
@@ -18,10 +19,10 @@ def toolchains(draft: Draft) -> None:
         at_top = (release := draft.release(dotnet)) and release.number < "24.11"
         env["DOTNET_ROOT"] = f'"${{{dotnet.text}}}{"" if at_top else "/share/dotnet"}"'
     if draft.tool("R"):
-        draft.shell.hook += ['export R_LIBS_USER="$PWD/.r-library"', 'mkdir -p "$R_LIBS_USER"']
+        draft.shell.hook.append(hook.folder("R_LIBS_USER", ".r-library"))
         draft.notes.append(Notice("resolve.r-library"))
     if draft.tool("ruby"):
-        draft.shell.hook += ['export GEM_HOME="$PWD/.gems"', 'export PATH="$PATH:$GEM_HOME/bin"']
+        draft.shell.hook += [hook.folder("GEM_HOME", ".gems"), 'export PATH="$PATH:$GEM_HOME/bin"']
         draft.notes.append(Notice("resolve.gems"))
 
 

@@ -1,0 +1,55 @@
+"""A shell's hook: how it finds the project, and the folders that it makes there.
+
+An entry of `Shell.hook` is one line or several, as they stand between `''`s, and is added to a flake or taken out
+whole. It may name `$PROJECT_ROOT`: the lines that set this are written ahead of the entries whenever one does.
+"""
+
+import re
+
+from autodev.core.shell import Shell
+
+ROOT = "PROJECT_ROOT"
+# Nix tells a hook nothing of where its flake lies. Whoever enters from outside the project can, with this variable.
+GIVEN_ROOT = "DEV_SHELL_ROOT"
+_FOLDER = re.compile(rf'export (\w+)="\${ROOT}/([\w.-]+)"\n')
+
+
+def entries(shell: Shell) -> list[str]:
+    """The whole hook."""
+    return [root(shell)] * any(map(uses_root, shell.hook)) + shell.hook
+
+
+def uses_root(text: str) -> bool:
+    return re.search(rf"\$\{{?{ROOT}\b", text) is not None
+
+
+def root(shell: Shell) -> str:
+    """Sets `$PROJECT_ROOT`, from the nearest folder with a flake.nix, or else from the current one."""
+    below = re.sub(r'[\\"$`]', r"\\\g<0>", f"/{shell.folder}" if shell.folder else "")
+    below = below.replace("''", "'''").replace("${", "''${")
+    return (
+        "root=$(pwd -P); while [[ $root && ! -f $root/flake.nix ]]; do root=''${root%/*}; done\n"
+        f"""export {ROOT}=$(realpath -m "''${{{GIVEN_ROOT}:-''${{root:-.}}}}{below}")"""
+    )
+
+
+def make_folder(path: str) -> str:
+    """A command that makes a folder which git ignores. `path` stands in double quotes, and is most often a variable."""
+    return f"""mkdir -p "{path}" && echo '*' >"{path}/.gitignore\""""
+
+
+def folder(variable: str, name: str) -> str:
+    """An entry that makes such a folder in the project, and exports its path."""
+    return f'export {variable}="${ROOT}/{name}"\n' + make_folder(f"${variable}")
+
+
+def spellings(entry: str) -> list[str]:
+    """An entry, and the lines that earlier versions wrote in its place."""
+    found = _FOLDER.match(entry)
+    return [entry, f'export {found[1]}="$PWD/{found[2]}"', f'mkdir -p "${found[1]}"'] if found else [entry]
+
+
+def summary(entry: str) -> str:
+    """One line that stands for an entry in a message."""
+    first, *rest = entry.split("\n")
+    return f"{first} ..." if rest else first
