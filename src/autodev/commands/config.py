@@ -10,7 +10,7 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from autodev.commands import project_keys
+from autodev.commands import environment_keys, project_keys
 from autodev.core.errors import InputError
 from autodev.core.need import PROJECT_FILE as PROJECT_FILE
 from autodev.core.need import Need
@@ -25,6 +25,7 @@ FORMAT = 1
 MAX_BYTES = 1 << 20
 # The last release of nixpkgs that has this system.
 INTEL_MAC, INTEL_MAC_NIXPKGS = "x86_64-darwin", "github:NixOS/nixpkgs/nixos-26.05"
+RELEASE = re.compile(r"(nixos-|nixpkgs-)?((?:\d\d\.\d\d|unstable)(?:-small|-darwin)?)", re.ASCII)
 
 
 def _text(value: Any) -> str:
@@ -36,7 +37,7 @@ def _text(value: Any) -> str:
 def _reference(value: Any) -> str:
     """`25.05`, `unstable` and `nixos-25.05` are branches, which Nix would take for names in its registry."""
     text = _text(value)
-    if match := re.fullmatch(r"(nixos-|nixpkgs-)?((?:\d\d\.\d\d|unstable)(?:-small|-darwin)?)", text):
+    if match := RELEASE.fullmatch(text):
         return f"github:NixOS/nixpkgs/{match[1] or 'nixos-'}{match[2]}"
     if not re.fullmatch(r"[a-z+]+:\S.*|[./].*|nixpkgs(/\S+)?", text):
         raise ValueError("a release such as 26.05, or a flake reference such as github:NixOS/nixpkgs/nixos-unstable")
@@ -129,9 +130,11 @@ KEYS: dict[str, tuple[str, Callable[[Any], Any]]] = {
 TABLES: dict[str, tuple[str, Callable[[Any], Any]]] = {
     "workflow": ("workflow", project_keys.read_workflow),
     "needs": ("needs", project_keys.read_needs),
+    "env": ("needs", environment_keys.read_env),
+    "hook": ("needs", environment_keys.read_hook),
 }
 # A project may be a stranger's, so its file cannot name a model or an endpoint, nor give consent to its own workflow.
-PROJECT_KEYS = ("packages", "without", "exclude", "systems", "editor_tools", "older_releases", *TABLES)
+PROJECT_KEYS = ("packages", "without", "exclude", "systems", "editor_tools", "older_releases", "nixpkgs", *TABLES)
 
 
 def load(root: Path, **flags: Any) -> Settings:
@@ -253,15 +256,24 @@ def _from_file(path: Path, allowed: Iterable[str], inside: Path | None = None) -
                 f"Use a flag, or {user_folder('config') / 'config.toml'}."
             )
         raise InputError(f"{path} has an unknown key, {key!r}. The keys are {', '.join(allowed)}.")
-    return _read(values, lambda key: f"{key} in {path}")
+    if not (inside and "nixpkgs" in values):
+        return _read(values, lambda key: f"{key} in {path}")
+    if not (isinstance(release := values["nixpkgs"], str) and RELEASE.fullmatch(release)):
+        raise InputError(
+            f'nixpkgs in {path} is {release!r}, but must be a release in quotes, such as "26.05", or "unstable". '
+            "For an address, which a project's file may not name, use --nixpkgs."
+        )
+    return _read(values, lambda key: f"{key} in {path}") | {"project_nixpkgs": _reference(release)}
 
 
 def _read(values: Mapping[str, Any], place: Callable[[str], str]) -> dict[str, Any]:
-    result = {}
+    result: dict[str, Any] = {}
     for key, value in values.items():
         name, read = (KEYS | TABLES)[key]
         try:
-            result[name] = read(value)
+            result[name] = result[name] + read(value) if name in result else read(value)
+        except environment_keys.EntryError as error:
+            raise InputError(f"{place(f'{key}.{error.key}')} is {error.value!r}, but must be {error}.") from error
         except ValueError as error:
             raise InputError(f"{place(key)} is {value!r}, but must be {error}.") from error
     return result

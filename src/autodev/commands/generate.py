@@ -14,6 +14,7 @@ from autodev.repair import solve
 from autodev.repair.candidate import Candidate
 from autodev.repair.loop import Stop
 from autodev.repair.planner import Planner
+from autodev.verify import project_code
 
 OUTPUT_LINES = 20
 
@@ -65,6 +66,8 @@ def generate(request: Request) -> Result:
         return result
     if best.origin is Origin.MODEL and (hook := _hook(best)):
         request.progress.alert(str(Notice("repair.model-hook", hook=hook)))
+    if best.origin is Origin.RULES and best.plan.code:
+        request.progress.alert(str(Notice("settings.code-written", code=project_code.listing(best.plan.code))))
     if not settings.dry_run:
         named = best.plan.shell.files if best.origin is Origin.RULES else []
         written = writing.write(root, settings, best.text, best.verdict.lock, named, proving.found_needs(planner, best))

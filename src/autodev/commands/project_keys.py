@@ -9,7 +9,8 @@ from autodev.core.need import PROJECT_FILE, Evidence, Naming, Need, Weight, from
 from autodev.core.step import Phase, Step
 from autodev.core.version import Constraint, show_version
 
-_SPEC = re.compile(rf"(?:{'|'.join(Naming)}):\w[\w./+-]*(?:>[\w*]+)?(?:@(?:linux|darwin))?", re.ASCII)
+_NAMINGS = "|".join(naming for naming in Naming if naming not in (Naming.VARIABLE, Naming.HOOK))
+_SPEC = re.compile(rf"(?:{_NAMINGS}):\w[\w./+-]*(?:>[\w*]+)?(?:@(?:linux|darwin))?", re.ASCII)
 
 
 def read_workflow(value: Any) -> dict[Phase, tuple[Step, ...]]:

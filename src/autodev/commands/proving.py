@@ -58,7 +58,8 @@ def agreed_proof(request: Request, planner: Planner) -> Proof:
     if not (steps := given_steps(settings.run) or planner.steps):
         raise AutodevError(str(Notice("prove.no_steps", root=request.project.root)))
     # Bubblewrap runs outside the sandbox, so it never comes from a nixpkgs that the project names.
-    copy = Scratch.find(nix, settings.nixpkgs or catalog().release, settings)
+    own = settings.nixpkgs if settings.nixpkgs != settings.project_nixpkgs else None
+    copy = Scratch.find(nix, own or catalog().release, settings)
     where = Notice(f"prove.{'unsandboxed' if copy.unsandboxed else 'isolated' if copy.isolate else 'sandboxed'}")
     listing = "\n".join(f"  {step}" for step in step_reports(steps))
     warning = f"{copy.unsandboxed}\n" if copy.unsandboxed else ""

@@ -28,6 +28,8 @@ class Naming(StrEnum):
     PACMAN = "pacman"
     BREW = "brew"
     NIX = "nix"  # a name that the user, a model or the project's own Nix files gave
+    VARIABLE = "env"  # a variable of the shell; core/environment.py makes these and hooks
+    HOOK = "hook"
 
 
 class Weight(IntEnum):

@@ -27,11 +27,12 @@ class Settings:
     step_timeout: int | None = None  # seconds; None is an hour in a scratch copy, and four in the project's folder
     prove: bool = False
     workflow: Mapping[Phase, tuple[Step, ...]] = field(default_factory=dict)  # the phases that the project sets
-    needs: tuple[Need, ...] = ()  # those that earlier runs found
+    needs: tuple[Need, ...] = ()  # those of autodev.toml: what runs found, and its variables, hook and services
     isolate: bool = False
     pass_variables: tuple[str, ...] = ()  # what steps in a scratch copy get of the user's own
     pass_files: tuple[str, ...] = ()
     nixpkgs: str | None = None  # None is the catalog's release
+    project_nixpkgs: str | None = None  # the release that autodev.toml names; `nixpkgs` has it unless a flag wins
     override_inputs: Mapping[str, str] = field(default_factory=dict)
     systems: tuple[str, ...] = SYSTEMS
     exclude: tuple[str, ...] = ()

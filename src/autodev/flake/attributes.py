@@ -116,7 +116,7 @@ def _more_lines(hook: Expr, lines: Sequence[str]) -> Edit | None:
     margin = min(margins, key=len, default=layout.indent_at(file, node.end_byte) + layout.step(file))
     leaves = re.compile(rb"\n" + margin.encode() + rb"exec [^<>\d]").search(file.data, node.start_byte, node.end_byte)
     rows = "\n".join(lines).split("\n")
-    written = "".join(margin + (row if indented else text.quoted(row)) + file.newline for row in rows)
+    written = "".join(margin * bool(row) + (row if indented else text.quoted(row)) + file.newline for row in rows)
     return Edit.inserting(leaves.start() + 1 if leaves else layout.line_start(file, node.end_byte), written)
 
 

@@ -9,6 +9,8 @@ import re
 from autodev.core.shell import Shell
 
 ROOT = "PROJECT_ROOT"
+# The first and last lines of the one entry that holds the project's own variables and hook.
+OWN_START, OWN_END = "# The project's own settings", "# End of the project's own settings"
 # Nix tells a hook nothing of where its flake lies. Whoever enters from outside the project can, with this variable.
 GIVEN_ROOT = "DEV_SHELL_ROOT"
 _FOLDER = re.compile(rf'export (\w+)="\${ROOT}/([\w.-]+)"\n')

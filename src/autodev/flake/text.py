@@ -21,11 +21,17 @@ def string(text: str) -> str:
 
 def quoted(text: str) -> str:
     """What stands between `''`s, as it must be written between `"`s."""
-    return text.replace("\\", "\\\\").replace('"', '\\"').replace("''$", "\\$")
+    escapes = {"''$": "\\$", "''\\'": "'", "\\": "\\\\", '"': '\\"'}
+    return re.sub("|".join(map(re.escape, escapes)), lambda found: escapes[found[0]], text)
 
 
 def script(lines: Sequence[str]) -> str:
     return "''\n" + indent("\n".join(lines)) + "\n''"
+
+
+def in_script(text: str) -> str:
+    """Text as it must be written between `''`s, where an interpolation may follow it."""
+    return re.sub(r"'(?='|\$(?:\{|\Z))|\$(?=\{|\Z)", lambda found: "''$" if found[0] == "$" else "''\\'", text)
 
 
 def attr_path(attr: str) -> str:

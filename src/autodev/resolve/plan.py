@@ -59,5 +59,6 @@ class Plan:
     requirements: list[Requirement] = field(default_factory=list)
     unmet: list[Unmet] = field(default_factory=list)  # the required needs that this shell does not meet
     met_by: dict[Unmet, Requirement] = field(default_factory=dict)  # what another flake would hold to meet them
+    code: dict[Need, str] = field(default_factory=dict)  # variables and hooks that could execute, with their Nix text
     warnings: list[Notice] = field(default_factory=list)
     notes: list[Notice] = field(default_factory=list)  # things to do next, such as how to start a service

@@ -4,6 +4,7 @@ import difflib
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import replace
 
+from autodev.core.environment import is_setting
 from autodev.core.errors import InputError
 from autodev.core.need import Evidence, Naming, Need, Weight
 from autodev.core.notice import Notice
@@ -17,6 +18,7 @@ from autodev.resolve.account import account
 from autodev.resolve.catalog import Catalog, catalog
 from autodev.resolve.draft import Draft, OpenRelease, Pick
 from autodev.resolve.plan import Plan
+from autodev.resolve.recipes import variables
 from autodev.resolve.tables import table
 from autodev.resolve.versioning import Versions
 from autodev.resolve.wants import Want, Wants
@@ -36,7 +38,7 @@ def resolve(
 ) -> Plan:
     """`plain` leaves out overrides and overlays, for when nixpkgs has refused them."""
     words = {_request(word): word for word in settings.with_packages}
-    wants = Wants([*needs, *words])
+    wants = Wants([*(need for need in needs if not is_setting(need)), *words])
     left_out = _left_out(wants, settings)
     wants.add_implied(set(left_out))
     if settings.editor_tools:
@@ -76,7 +78,8 @@ def resolve(
             shell.unfree = sorted({*shell.unfree, *pick.info.unfree})
             shell.insecure = sorted({*shell.insecure, *pick.info.insecure})
     shell.inputs += older.inputs(draft)
-    return replace(account(draft, settings.without_packages), needs=list(needs))
+    code = variables.apply(draft, list(filter(is_setting, needs)))
+    return replace(account(draft, settings.without_packages), needs=list(needs), code=code)
 
 
 def _request(text: str) -> Need:

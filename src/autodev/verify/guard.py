@@ -4,6 +4,7 @@ import re
 from collections.abc import Collection, Iterator, Mapping
 from typing import Any
 
+from autodev.core.environment import RUN_ON_ENTERING
 from autodev.core.verdict import Cause, Problem
 from autodev.flake import syntax
 from autodev.nix.header import Header
@@ -17,7 +18,6 @@ _BUILDER = re.compile(
     r"derivation(?:Strict)?|mkDerivation|override(?:Python)?Attrs|overrideDerivation|runCommand\w*|toFile"
     r"|write(?:[A-Z]\w*|rs)|makeSetupHook|build[A-Z]\w*(?:Package|Application|Module|Env)|postBuild"
 )
-_RUN_BY_THE_SHELL = re.compile(r"(?!shellHook)\w+Hooks?|BASH_ENV|PROMPT_COMMAND|LD_PRELOAD|DYLD_INSERT_LIBRARIES")
 
 
 def refusals(text: str, header: Header, nixpkgs: str | None) -> Iterator[Problem]:
@@ -41,7 +41,7 @@ def refusals(text: str, header: Header, nixpkgs: str | None) -> Iterator[Problem
 def own_code(text: str, variables: Collection[str]) -> list[str]:
     """Ways other than the shellHook in which entering the shell would run what the model wrote."""
     builders = [name for name in _names(text) if _BUILDER.fullmatch(name)]
-    return builders + [name for name in variables if _RUN_BY_THE_SHELL.fullmatch(name)]
+    return builders + [name for name in variables if RUN_ON_ENTERING.fullmatch(name)]
 
 
 def _is_plain(declared: Mapping[str, Any]) -> bool:

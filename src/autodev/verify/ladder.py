@@ -18,7 +18,7 @@ from autodev.nix.header import Header, read_header
 from autodev.nix.runner import NO_BUILDS, NO_FETCHES, Nix, scratch
 from autodev.project.view import Project
 from autodev.resolve.plan import Plan, Requirement
-from autodev.verify import contents, guard
+from autodev.verify import contents, guard, project_code
 from autodev.verify.consent import Consent
 from autodev.verify.proof import Proof, given_steps
 
@@ -75,6 +75,10 @@ class Ladder:
             return verdict
         if origin is Origin.MODEL and (refusal := self._without_consent(text, shell)):
             return replace(verdict, problems=(*drift, refusal))
+        # The flake on disk is the user's to enter. What autodev adds to it from the project's files is not yet.
+        saved = self.project.file("flake.nix").text if origin is Origin.USER else ""
+        if text != saved:
+            project_code.require_consent(project_code.beyond(plan, saved), self.consent)
         lacking = {each.package for each in unmet}
         needed = [
             e for e in plan.requirements if contents.applies(e, self.nix.system) and e.package.attr not in lacking
