@@ -29,6 +29,7 @@ OUTPUT_LINES = 20
 
 def command(
     folder: c.Folder = Path(),
+    in_folder: c.InFolder = Path(),
     verify: c.Verify = None,
     run: c.Run = None,
     override_input: c.OverrideInput = None,
@@ -44,6 +45,7 @@ def command(
     """
     from autodev.commands.check import check
 
+    folder = c.project(folder, in_folder)
     with c.Terminal(quiet) as terminal:
         flags = {"override_inputs": override_input, "without_packages": without, "exclude": exclude}
         request = c.make_request(folder, terminal, verify=verify, run=run, strict=strict, **flags)

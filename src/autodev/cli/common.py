@@ -202,6 +202,13 @@ class Terminal(Progress):
         self._status.update(label)
 
 
+def project(folder: Path, in_folder: Path) -> Path:
+    """The folder of a command that takes both DIR and -C."""
+    if Path() not in (folder, in_folder):
+        raise InputError("The project is named twice, as DIR and with -C. Drop one of them.")
+    return in_folder / folder
+
+
 def make_request(folder: Path, terminal: Terminal, **flags: Any) -> Request:
     """`flags` are fields of Settings, and None leaves one to the environment and the config files."""
     from autodev.commands import config

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 
 import typer
 
-from autodev.cli.common import Json, Nixpkgs, OverrideInput, Quiet, Terminal, make_request, say, say_json
+from autodev.cli.common import InFolder, Json, Nixpkgs, OverrideInput, Quiet, Terminal, make_request, say, say_json
 from autodev.core.errors import UnavailableError
 
 if TYPE_CHECKING:
@@ -19,14 +19,18 @@ SHOWN_MODELS = 8
 
 
 def command(
-    nixpkgs: Nixpkgs = None, override_input: OverrideInput = None, as_json: Json = False, quiet: Quiet = False
+    folder: InFolder = Path(),
+    nixpkgs: Nixpkgs = None,
+    override_input: OverrideInput = None,
+    as_json: Json = False,
+    quiet: Quiet = False,
 ) -> None:
     """Check Nix, flakes, nixpkgs and the model servers. Exits 3 when one that autodev would use is unavailable."""
     from autodev.nix.health import examine
     from autodev.resolve.catalog import catalog
 
     with Terminal(quiet) as terminal:
-        settings = make_request(Path(), terminal, nixpkgs=nixpkgs, override_inputs=override_input or None).settings
+        settings = make_request(folder, terminal, nixpkgs=nixpkgs, override_inputs=override_input or None).settings
         findings = list(examine(settings, settings.nixpkgs or catalog().release, terminal))
         terminal.step("Asking the model servers")
         findings += _servers()

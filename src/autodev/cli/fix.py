@@ -17,6 +17,7 @@ if TYPE_CHECKING:
 
 def command(
     folder: c.Folder = Path(),
+    in_folder: c.InFolder = Path(),
     model: c.Models = None,
     attempts: c.Attempts = None,
     context: c.Context = None,
@@ -41,6 +42,7 @@ def command(
     """
     from autodev.commands.fix import fix
 
+    folder = c.project(folder, in_folder)
     with c.Terminal(quiet) as terminal:
         request = c.make_request(
             folder,

@@ -19,6 +19,7 @@ if TYPE_CHECKING:
 
 def command(
     folder: c.Folder = Path(),
+    in_folder: c.InFolder = Path(),
     model: c.Models = None,
     prompt: c.Prompt = None,
     depth: c.Depth = None,
@@ -53,6 +54,7 @@ def command(
     from autodev.commands.generate import generate
     from autodev.core.errors import InputError
 
+    folder = c.project(folder, in_folder)
     with c.Terminal(quiet) as terminal:
         request = c.make_request(
             folder,

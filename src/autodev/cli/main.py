@@ -1,39 +1,60 @@
 """The `autodev` command. Only the subcommand that runs is imported, so that starting stays quick."""
 
+import contextlib
 import importlib
 import os
 import signal
 import sys
 from collections.abc import Iterator, Sequence
-from typing import Annotated, NoReturn
+from typing import Annotated, Any, NoReturn
 
 import typer
+from typer.core import TyperGroup
 
 from autodev import __version__
 from autodev.cli.common import fail, say_json
 from autodev.core.errors import AutodevError
 
 # Each command's place in this package, as `module` or `module:function`, and its line in the help.
-COMMANDS = {
-    "generate": ("generate", "Write a checked flake.nix for a project."),
-    "plan": ("plan", "Show what a project needs, the evidence, and the packages chosen."),
-    "prove": ("prove", "Run the project's own build and tests in the shell, and repair it until they pass."),
-    "check": ("check", "Check an existing flake, and report its drift from the project."),
-    "fix": ("fix", "Repair an existing flake in place."),
-    "add": ("change:add", "Add packages to the dev shell, or change a version."),
-    "remove": ("change:remove", "Take packages out of the dev shell."),
-    "chat": ("chat", "Change or question the dev shell in plain words."),
-    "prompt": ("prompt", "Print the prompt that a model would be sent."),
-    "models": ("models", "List, download and remove models."),
-    "bench": ("bench", "Find out which model and prompt can set up a project."),
-    "doctor": ("doctor", "Check Nix, flakes and the model servers."),
+GROUPS = {
+    "Everyday use": {
+        "generate": ("generate", "Write a checked flake.nix for a project."),
+        "prove": ("prove", "Run the project's own build and tests in the shell, and repair it until they pass."),
+        "plan": ("plan", "Show what a project needs, the evidence, and the packages chosen."),
+    },
+    "Keeping the shell right": {
+        "check": ("check", "Check an existing flake, and report its drift from the project."),
+        "fix": ("fix", "Repair an existing flake in place."),
+        "add": ("change:add", "Add packages to the dev shell, or change a version."),
+        "remove": ("change:remove", "Take packages out of the dev shell."),
+        "chat": ("chat", "Change or question the dev shell in plain words."),
+        "doctor": ("doctor", "Check Nix, flakes and the model servers."),
+    },
+    "Models and agents": {
+        "models": ("models", "List, download and remove models."),
+        "prompt": ("prompt", "Print the prompt that a model would be sent."),
+        "bench": ("bench", "Find out which model and prompt can set up a project."),
+    },
 }
+COMMANDS = {name: row for group in GROUPS.values() for name, row in group.items()}
+# Typer does not export it, and its module differs between releases.
+UsageError: Any = typer.BadParameter.__base__
+
+
+class Grouped(TyperGroup):
+    def format_commands(self, ctx: Any, formatter: Any) -> None:
+        width = max(map(len, COMMANDS))
+        for title, group in GROUPS.items():
+            with formatter.section(title):
+                formatter.write_dl([(name.ljust(width), summary) for name, (_, summary) in group.items()])
 
 
 def build(names: Sequence[str]) -> typer.Typer:
     """The commands in `names` are loaded. The others only appear in the help."""
     app = typer.Typer(
+        cls=Grouped,
         help="Write a Nix flake whose dev shell builds and tests your project.",
+        epilog="Start with `autodev generate`, then `autodev prove`. Enter the shell with `nix develop`.",
         no_args_is_help=True,
         pretty_exceptions_enable=False,
         rich_markup_mode=None,
@@ -68,8 +89,10 @@ def _options(
     pass
 
 
-def _normalised(arguments: Sequence[str]) -> Iterator[str]:
-    """Takes `--debug` out, and joins `--override-input NAME REF` into one value."""
+def _normalised(arguments: list[str]) -> Iterator[str]:
+    """Takes `--debug` out, puts a leading `-C DIR` after the command, and joins `--override-input NAME REF`."""
+    if arguments[:1] == ["-C"]:
+        arguments = [*arguments[2:3], *arguments[:2], *arguments[3:]]
     words = iter(arguments)
     for word in words:
         if word != "--debug":
@@ -84,11 +107,11 @@ def _interrupt(*_: object) -> NoReturn:
     raise KeyboardInterrupt
 
 
-def _dispatch(words: list[str]) -> None:
+def _dispatch(words: list[str]) -> int:
     typed = words
     if "_AUTODEV_COMPLETE" in os.environ:  # the shell passes its line in a variable
         typed = (os.environ.get("COMP_WORDS") or os.environ.get("_TYPER_COMPLETE_ARGS", "")).split()
-    build([word for word in typed if word in COMMANDS][:1])(words, "autodev")
+    return int(build([word for word in typed if word in COMMANDS][:1])(words, "autodev", standalone_mode=False) or 0)
 
 
 def _flush() -> None:
@@ -105,7 +128,7 @@ def run(arguments: Sequence[str]) -> int:
     """The exit status of one command line."""
     try:
         try:
-            _dispatch(list(_normalised(arguments)))
+            return _dispatch(list(_normalised(list(arguments))))
         finally:
             _flush()
     except typer.Exit as done:
@@ -116,15 +139,18 @@ def run(arguments: Sequence[str]) -> int:
         return done.code if isinstance(done.code, int) else int(bool(done.code))
     except KeyboardInterrupt:
         return 130
+    except UsageError as error:
+        error.show()
+        message, status = error.format_message(), error.exit_code
     except Exception as error:
         if "--debug" in arguments:
             raise
         message, status = _explained(error)
         fail(message)
-        if "--json" in arguments and not isinstance(error, OSError):
+    if "--json" in arguments:
+        with contextlib.suppress(OSError):  # stdout itself may be what failed
             say_json({"ok": False, "error": message})
-        return status
-    return 0
+    return status
 
 
 def _explained(error: Exception) -> tuple[str, int]:

@@ -16,6 +16,7 @@ MAX_REASONS = 3
 
 def command(
     folder: c.Folder = Path(),
+    in_folder: c.InFolder = Path(),
     verify: c.Verify = None,
     nixpkgs: c.Nixpkgs = None,
     override_input: c.OverrideInput = None,
@@ -32,6 +33,7 @@ def command(
     from autodev.commands.plan import report
     from autodev.commands.request import for_new_flake
 
+    folder = c.project(folder, in_folder)
     with c.Terminal(quiet) as terminal:
         request = c.make_request(
             folder,

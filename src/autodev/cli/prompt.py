@@ -14,6 +14,7 @@ USUAL_CONTEXT = 8192
 
 def command(
     folder: cli.Folder = Path(),
+    in_folder: cli.InFolder = Path(),
     prompt: cli.Prompt = None,
     depth: cli.Depth = None,
     context: cli.Context = None,
@@ -27,13 +28,14 @@ def command(
 
     A prompt file is fitted to --context, or to the window of --model, or else to 8192 tokens.
     """
+    folder = cli.project(folder, in_folder)
     with cli.Terminal(quiet) as terminal:
         flags = {"prompt": prompt, "depth": depth, "context": context, "exclude": exclude, "verify": verify}
         request = cli.make_request(folder, terminal, models=model, **flags)
         messages = _messages(request, ask_server=bool(model))
         terminal.note(f"About {size(messages)} tokens.")
     if as_json:
-        cli.say_json({"messages": [asdict(message) for message in messages], "tokens": size(messages)})
+        cli.say_json({"ok": True, "messages": [asdict(message) for message in messages], "tokens": size(messages)})
     elif len(messages) == 1:
         cli.say(messages[0].content)
     else:

@@ -10,7 +10,7 @@ import typer
 
 from autodev.cli import common as c
 from autodev.cli.check import show_diff, standing, to_json
-from autodev.core.errors import InputError, UnavailableError
+from autodev.core.errors import UnavailableError
 from autodev.core.notice import Notice, worded
 from autodev.core.run import Blame
 
@@ -47,13 +47,12 @@ def command(
     """
     from autodev.commands.prove import prove
 
-    if Path() not in (folder, in_folder):
-        raise InputError("The project is named twice, as DIR and with -C. Drop one of them.")
+    folder = c.project(folder, in_folder)
     with c.Terminal(quiet) as terminal:
         flags = {"models": model, "attempts": attempts, "context": context, "timeout": timeout, "repair": repair}
         flags |= {"override_inputs": override_input, "without_packages": without, "exclude": exclude, "run": run}
         flags |= {"allow_unfree": allow_unfree, "allow_insecure": allow_insecure, "isolate": isolate}
-        result = prove(c.make_request(in_folder / folder, terminal, prove=True, yes=yes, dry_run=dry_run, **flags))
+        result = prove(c.make_request(folder, terminal, prove=True, yes=yes, dry_run=dry_run, **flags))
     warnings = worded([*result.standing.warnings, *result.usage.warnings])
     for warning in warnings:
         c.warn(warning)

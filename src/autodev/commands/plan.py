@@ -39,7 +39,7 @@ class PlanReport:
     steps: list[StepReport] = field(default_factory=list)
 
     def to_json(self) -> dict[str, Any]:
-        return asdict(self)
+        return {"ok": True, **asdict(self)}
 
 
 def report(planner: Planner) -> PlanReport:
