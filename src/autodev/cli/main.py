@@ -141,7 +141,7 @@ def run(arguments: Sequence[str]) -> int:
         return 130
     except UsageError as error:
         error.show()
-        message, status = error.format_message(), error.exit_code
+        message, status = str(error.format_message()), int(error.exit_code)
     except Exception as error:
         if "--debug" in arguments:
             raise
