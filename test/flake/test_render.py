@@ -83,3 +83,11 @@ def test_a_condition_holds_on_exactly_its_systems(standin):
         for subset in subsets
     )
     assert standin.evaluate(text.listing(tests)) == subsets
+
+
+@pytest.mark.parametrize("file", ["go.mod", "a-long-name/" * 9 + "package.json"])
+@pytest.mark.parametrize("why", ["pins pnpm@10.4.1+sha512." + "0f" * 64, "depends on " + "some-thing " * 9, "is short"])
+def test_a_reason_keeps_its_file_and_loses_only_whole_words(file, why):
+    cited, *words = text.reason(f"{file} {why}").removesuffix(" ...").split()[1:]
+    assert (cited, words) == (file, why.split()[: len(words)])
+    assert 0 < len(" ".join(words)) <= text.MAX_REASON

@@ -4,12 +4,11 @@ from __future__ import annotations
 
 import shlex
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 import typer
 
 from autodev.cli import common as c
-from autodev.core.notice import worded
 from autodev.core.verdict import Problem, Rung
 
 if TYPE_CHECKING:
@@ -54,7 +53,7 @@ def command(
     for warning in report.warnings:
         c.warn(warning)
     if as_json:
-        c.say_json({"ok": ok, "attempts": 0, "author": "user", **to_json(report)})
+        c.say_json({"ok": ok, "attempts": 0, "author": "user", **report.to_json()})
     else:
         c.say(standing(report))
     if not report.passed:
@@ -72,26 +71,6 @@ def _shown(problem: Problem) -> str:
     place = f"flake.nix:{problem.line}: " if problem.line else ""
     printed = [f"| {line}" for line in problem.output.splitlines()[-OUTPUT_LINES:]]
     return "- " + "\n  ".join([*f"{place}{problem.message}".splitlines(), *printed])
-
-
-def to_json(report: Report) -> dict[str, Any]:
-    from dataclasses import asdict
-
-    from autodev.commands.unmet import described
-
-    verdict = report.verdict
-    held = [each for each in verdict.held if each.direct]
-    return {
-        "rung": str(verdict.rung),
-        "target": str(report.target),
-        "problems": [asdict(problem) for problem in verdict.problems],
-        "drift": [asdict(drift) for drift in report.drift],
-        "packages": [each.pname for each in held],
-        "versions": {each.pname: each.version for each in reversed(held)},
-        "unmet": [asdict(each) for each in described(verdict.unmet)],
-        "warnings": worded(report.warnings),
-        "flake": report.flake.text,
-    }
 
 
 def show_diff(diff: str) -> None:

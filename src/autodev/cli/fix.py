@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any
 import typer
 
 from autodev.cli import common as c
-from autodev.cli.check import show_diff, standing, to_json
+from autodev.cli.check import show_diff, standing
 from autodev.core.notice import worded
 
 if TYPE_CHECKING:
@@ -97,7 +97,7 @@ def _account(result: Repair, written: bool, had_model: bool) -> list[str]:
 def _to_json(result: Repair, written: bool) -> dict[str, Any]:
     usage = result.usage
     return {
-        **to_json(result.after),
+        **result.after.to_json(),
         "rung_before": str(result.before.verdict.rung),
         "author": str(result.author),
         "fixes": result.fixes,

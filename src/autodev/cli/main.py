@@ -25,6 +25,7 @@ GROUPS = {
     "Keeping the shell right": {
         "check": ("check", "Check an existing flake, and report its drift from the project."),
         "fix": ("fix", "Repair an existing flake in place."),
+        "update": ("update", "Move to a newer nixpkgs, repair what that breaks, and show the versions."),
         "add": ("change:add", "Add packages to the dev shell, or change a version."),
         "remove": ("change:remove", "Take packages out of the dev shell."),
         "chat": ("chat", "Change or question the dev shell in plain words."),

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from autodev.cli import common as c
-from autodev.cli.check import show_diff, standing, to_json
+from autodev.cli.check import show_diff, standing
 from autodev.core.errors import UnavailableError
 from autodev.core.notice import Notice, worded
 from autodev.core.run import Blame
@@ -60,7 +60,7 @@ def command(
         made = {"author": str(result.author), "fixes": result.fixes, "diff": result.diff, "written": result.written}
         spent = {"attempts": result.usage.attempts, "trace": result.usage.trace and str(result.usage.trace)}
         said = {"warnings": warnings, "advice": worded(result.advice)}
-        c.say_json({"ok": result.ok, **to_json(result.standing), **asdict(result.proof), **made, **spent, **said})
+        c.say_json({"ok": result.ok, **result.standing.to_json(), **asdict(result.proof), **made, **spent, **said})
     else:
         show_diff(result.diff)
         lines = [*(f"Fix: {each}." for each in result.fixes), standing(result.standing), *account(result.proof)]

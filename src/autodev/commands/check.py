@@ -2,11 +2,13 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from dataclasses import asdict, dataclass
+from typing import Any
 
 from autodev.commands import files
 from autodev.commands.request import Request, for_own_flake
-from autodev.core.notice import Notice
+from autodev.commands.unmet import described
+from autodev.core.notice import Notice, worded
 from autodev.core.verdict import Origin, Rung, Verdict
 from autodev.flake.source import MAIN, Flake
 from autodev.project import git
@@ -44,6 +46,20 @@ class Report:
             for each in self.verdict.unmet
             if (attr := each.package)
         ]
+
+    def to_json(self) -> dict[str, Any]:
+        held = [each for each in self.verdict.held if each.direct]
+        return {
+            "rung": str(self.verdict.rung),
+            "target": str(self.target),
+            "problems": [asdict(problem) for problem in self.verdict.problems],
+            "drift": [asdict(drift) for drift in self.drift],
+            "packages": [each.pname for each in held],
+            "versions": {each.pname: each.version for each in reversed(held)},
+            "unmet": [asdict(each) for each in described(self.verdict.unmet)],
+            "warnings": worded(self.warnings),
+            "flake": self.flake.text,
+        }
 
 
 def check(request: Request) -> Report:

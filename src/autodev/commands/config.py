@@ -181,7 +181,19 @@ def _refuse_contradiction(settings: Settings) -> None:
         raise InputError(f"{both[0]} is both asked for and left out. Drop one of them, in the flags or {PROJECT_FILE}.")
 
 
-def with_recorded(root: Path, add: Iterable[str] = (), remove: Iterable[str] = (), needs: Iterable[Need] = ()) -> str:
+def release_in(url: str) -> str | None:
+    """The short name that stands for a branch of nixpkgs, such as 26.05."""
+    branch = url.removeprefix("github:NixOS/nixpkgs/")
+    return branch.removeprefix("nixos-") if RELEASE.fullmatch(branch) and _reference(branch) == url else None
+
+
+def with_recorded(
+    root: Path,
+    add: Iterable[str] = (),
+    remove: Iterable[str] = (),
+    needs: Iterable[Need] = (),
+    nixpkgs: str | None = None,
+) -> str:
     """The text of the project's file with these choices and needs. Its comments, layout and line ends are kept."""
     import tomlkit
 
@@ -199,6 +211,10 @@ def with_recorded(root: Path, add: Iterable[str] = (), remove: Iterable[str] = (
             for value in [value for value in listed if value not in values]:
                 listed.remove(value)
             listed.extend([value for value in values if value not in listed])
+    if nixpkgs and (release := release_in(nixpkgs)):
+        document["nixpkgs"] = release
+    elif nixpkgs:
+        document.pop("nixpkgs", None)
     for need in needs:
         document.setdefault("needs", tomlkit.aot()).append(project_keys.entry_of(need))
     start = path.read_bytes()[:MAX_BYTES] if path.is_file() else b""

@@ -11,11 +11,10 @@ from pathlib import Path
 from autodev.core.errors import AutodevError, InputError
 from autodev.flake import syntax
 from autodev.flake.inputs import inputs
-from autodev.flake.source import MAIN, Flake
+from autodev.flake.source import LOCK, MAIN, Flake
 from autodev.system.storage import exclusive, write_together
 
 MAX_BYTES = 2 << 20
-LOCK = "flake.lock"
 
 
 def load(root: Path) -> Flake:
@@ -43,8 +42,9 @@ def read(root: Path, path: str) -> str | None:
 
 
 def changes(before: Flake, after: Flake) -> dict[str, tuple[str, str]]:
-    """The old and the new text of each file that differs."""
-    pairs = {path: (before.file(path), after.file(path)) for path in (MAIN, *sorted({*before.edits, *after.edits}))}
+    """The old and the new text of each Nix file that differs."""
+    paths = (MAIN, *sorted({*before.edits, *after.edits} - {LOCK}))
+    pairs = {path: (before.file(path), after.file(path)) for path in paths}
     return {path: (old.text, new.text) for path, (old, new) in pairs.items() if old and new and old.text != new.text}
 
 

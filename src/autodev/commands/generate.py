@@ -10,6 +10,7 @@ from autodev.commands.request import Request, for_new_flake
 from autodev.commands.unmet import UnmetNeed, described
 from autodev.core.notice import Notice, worded
 from autodev.core.verdict import Cause, Origin, Problem, Rung
+from autodev.flake.source import LOCK, MAIN, Flake
 from autodev.repair import solve
 from autodev.repair.candidate import Candidate
 from autodev.repair.loop import Stop
@@ -51,7 +52,7 @@ def generate(request: Request) -> Result:
     settings, root = request.settings, request.project.root
     if not settings.dry_run:
         writing.require_room(root, settings)
-    planner, verifier = for_new_flake(request)
+    planner, verifier = for_new_flake(request, _nixpkgs_in(root) if settings.force else None)
     if settings.prove:
         verifier.proof = proving.agreed_proof(request, planner)
     outcome = solve.write(planner, verifier)
@@ -75,6 +76,15 @@ def generate(request: Request) -> Result:
         result.notes += worded(written.notes)
         result.warnings += worded(written.warnings)
     return result
+
+
+def _nixpkgs_in(root: Path) -> str | None:
+    """That of the flake which is being replaced."""
+    from autodev.commands import files
+    from autodev.flake.lock import nixpkgs_ref
+
+    text = files.read(root, MAIN)
+    return nixpkgs_ref(Flake(text), files.read(root, LOCK)) if text else None
 
 
 def _result(planner: Planner, outcome: solve.Outcome) -> Result:

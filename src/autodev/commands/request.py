@@ -10,7 +10,7 @@ from autodev.core.errors import InputError
 from autodev.core.progress import Progress
 from autodev.core.settings import Settings
 from autodev.core.verdict import Rung
-from autodev.flake.source import Flake
+from autodev.flake.source import LOCK, Flake
 from autodev.nix.connection import Connection
 from autodev.project.view import Project
 from autodev.repair.planner import Planner
@@ -27,8 +27,10 @@ class Request:
         self.consent = Consent(settings, self.progress)
 
 
-def for_new_flake(request: Request) -> tuple[Planner, Verifier]:
-    project, settings, consent = request.project, request.settings, request.consent
+def for_new_flake(request: Request, nixpkgs: str | None = None) -> tuple[Planner, Verifier]:
+    """`nixpkgs` is the input to write where the settings name none."""
+    project, settings = request.project, replace(request.settings, nixpkgs=request.settings.nixpkgs or nixpkgs)
+    consent = replace(request.consent, settings=settings) if nixpkgs else request.consent
     connection = Connection(project.root, settings, request.progress)
     floor = Rung.COMPLETE if settings.repair == "full" else Rung.EVALUATES
     planner = Planner(project, settings, request.progress, connection, consent)
@@ -45,9 +47,10 @@ def for_own_flake(
     project, settings = request.project, request.settings
     if needs_nix and settings.verify == "none":
         raise InputError("Only Nix can tell how a flake is doing, and `verify` is none. Use --verify check.")
-    nixpkgs = lock.nixpkgs_ref(flake, lock_of(project.root)) or settings.nixpkgs
+    nixpkgs = lock.nixpkgs_ref(flake, flake.edits.get(LOCK) or lock_of(project.root)) or settings.nixpkgs
     settings = replace(settings, nixpkgs=nixpkgs, verify=settings.verify or ("check" if needs_nix else None))
     connection = Connection(project.root, settings, request.progress, inputs.nixpkgs_input(flake))
+    connection.lock = flake.edits.get(LOCK)
     consent = replace(request.consent, settings=settings, may_ask=may_ask, granted=partial(allow.allows, flake))
     planner = Planner(project, settings, request.progress, connection, consent, stale=[])
     return planner, Verifier(project, connection, consent, Rung.COMPLETE)

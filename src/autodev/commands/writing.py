@@ -64,8 +64,7 @@ def write(
             for link in batch.links:
                 link.unlink()
             raise
-        if settings.git_add and git.top_level(root):
-            _intend_to_add(root, [*written.files, *named], written)
+        intend_to_add(root, settings, [*written.files, *named], written)
     return written
 
 
@@ -112,8 +111,10 @@ def _use_flake(path: Path, batch: _Batch, written: Written) -> None:
         written.notes.append(Notice("repair.envrc-added"))
 
 
-def _intend_to_add(root: Path, names: Sequence[str], written: Written) -> None:
+def intend_to_add(root: Path, settings: Settings, names: Sequence[str], written: Written) -> None:
     """Nix does not see a file that git does not know. An .envrc may hold secrets, so it is never added."""
+    if not (settings.git_add and git.top_level(root)):
+        return
     tracked = git.git(root, "ls-files", "-z", "--", *names).stdout.split("\0")
     if not (new := [name for name in names if name not in tracked and name != ".envrc"]):
         return

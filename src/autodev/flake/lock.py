@@ -1,6 +1,7 @@
-"""Which nixpkgs a flake is on, from its text and its flake.lock."""
+"""What a flake's inputs are locked to, from its text and its flake.lock."""
 
 import json
+from collections.abc import Collection
 from contextlib import suppress
 from typing import Any
 
@@ -26,6 +27,24 @@ def nixpkgs_ref(flake: Flake, lock: str | None) -> str | None:
         locked = locks["nodes"][_node(locks, [name])]["locked"]
         return REFERENCES[locked["type"]].format(**locked)
     return None
+
+
+def pins(lock: str | None) -> dict[str, str]:
+    """The commit, or else the content's hash, at which each of the flake's own inputs is locked."""
+    with suppress(ValueError, LookupError, TypeError, AttributeError):
+        locks = json.loads(lock or "")
+        own = locks["nodes"][locks["root"]]["inputs"]
+        locked = {name: locks["nodes"][node]["locked"] for name, node in own.items() if isinstance(node, str)}
+        return {name: each.get("rev") or each.get("narHash", "") for name, each in locked.items()}
+    return {}
+
+
+def without(lock: str, names: Collection[str]) -> str:
+    """The lock with no entry for these inputs, so that Nix locks them anew and leaves the others."""
+    locks = json.loads(lock)
+    root = locks["nodes"][locks["root"]]
+    root["inputs"] = {name: node for name, node in root.get("inputs", {}).items() if name not in names}
+    return json.dumps(locks)
 
 
 def _node(locks: dict[str, Any], path: list[str]) -> str:

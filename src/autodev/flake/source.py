@@ -14,6 +14,7 @@ if TYPE_CHECKING:
     from tree_sitter import Node
 
 MAIN = "flake.nix"
+LOCK = "flake.lock"  # among a flake's edits, it stands in for the project's own
 
 
 class UnsafeEditError(AutodevError):

@@ -8,7 +8,7 @@ from autodev.core.shell import SYSTEMS, Input, release_of
 from autodev.flake.syntax import is_identifier
 
 OVERLAY = "overlays.default"
-MAX_REASON = 72
+MAX_CITED, MAX_REASON = 255, 72  # characters of a reason's first word, and of the rest
 _ESCAPES = (("\0", ""), ("\\", "\\\\"), ('"', '\\"'), ("${", "\\${"), ("\n", "\\n"), ("\r", "\\r"), ("\t", "\\t"))
 
 
@@ -64,8 +64,10 @@ def comment(text: str) -> str:
 
 
 def reason(text: str) -> str:
-    """Why a package is there, as the comment beside it."""
-    return comment(text if len(text) <= MAX_REASON else text[: MAX_REASON - 3] + "...")
+    """Why a package is there, as the comment beside it. It loses whole words only, and never the file that it cites."""
+    first, _, rest = comment(text).removeprefix("# ").partition(" ")
+    rest = textwrap.shorten(rest, MAX_REASON, placeholder=" ...", break_on_hyphens=False, break_long_words=False)
+    return comment(f"{first} {rest}" if len(first) <= MAX_CITED else "...")
 
 
 def commented(item: str, why: str) -> str:

@@ -23,6 +23,7 @@ class Connection:
     def __init__(self, root: Path, settings: Settings, progress: Progress, nixpkgs_input: str = "nixpkgs") -> None:
         self._root, self._settings, self._progress, self._input = root, settings, progress, nixpkgs_input
         self.outage: UnavailableError | None = None  # why Nix is not used, although it was wanted
+        self.lock: str | None = None  # stands in for the project's flake.lock
         self._older: dict[Release, PackageSource] = {}
 
     @cached_property
@@ -45,7 +46,7 @@ class Connection:
         from autodev.nix.workspace import lock_of
 
         ref = self.nix.overrides.get(self._input, self._settings.nixpkgs or catalog().release)
-        return Nixpkgs(self.nix, ref, self._settings.systems, lock_of(self._root))
+        return Nixpkgs(self.nix, ref, self._settings.systems, self.lock or lock_of(self._root))
 
     def release(self, release: Release, systems: tuple[str, ...]) -> PackageSource | None:
         """An older release, at the revision that the project's lock has for it."""
@@ -55,7 +56,7 @@ class Connection:
         from autodev.nix.workspace import lock_of
 
         if release not in self._older:
-            lock = lock_of(self._root)
+            lock = self.lock or lock_of(self._root)
             self._older[release] = Nixpkgs(self.nix, release.url, systems, lock, release.name, flake=release.is_flake)
         return self._older[release]
 

@@ -20,7 +20,7 @@ def fill(
 ) -> None:
     own = origin is Origin.USER
     written = {**edits, "flake.nix": text}
-    if (lock := lock_of(project.root)) is not None:
+    if (lock := edits.get("flake.lock") or lock_of(project.root)) is not None:
         if _is_lock(lock):
             written["flake.lock"] = lock
         elif own:
