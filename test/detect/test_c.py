@@ -7,10 +7,10 @@ from autodev.detect.ecosystems.c import detect
 
 @pytest.fixture
 def needs(project):
-    """The required needs, each with its platform if it has only one."""
+    """The required needs, each with its platform if it has only one, and without the compiler."""
 
     def read(files, required=True):
-        found = detect(project({"main.c": "", **files}))
+        found = (need for need in detect(project({"main.c": "", **files})) if need.name != "cc")
         return {
             f"{n.naming}:{n.name}" + (f"@{n.platform}" if n.platform else "") for n in found if n.required == required
         }
@@ -184,9 +184,9 @@ def test_the_instructions_choose_between_two_build_systems(needs, readme, tool):
     assert needs({"configure.ac": "AC_INIT", "CMakeLists.txt": "project(a)", "README.md": readme}) == {f"cmd:{tool}"}
 
 
-def test_a_find_module_that_can_fetch_needs_nothing(needs):
+def test_a_find_module_that_can_fetch_is_spared_the_download(needs):
     module = "find_library(A NAMES a)\nif(NOT A)\nFetchContent_Declare(a URL a.tar)\nendif()"
-    assert needs({"CMakeLists.txt": "find_package(A REQUIRED)", "cmake/FindA.cmake": module}) == {"cmd:cmake"}
+    assert needs({"CMakeLists.txt": "find_package(A REQUIRED)", "cmake/FindA.cmake": module}) == {"cmd:cmake", "lib:a"}
 
 
 @pytest.mark.parametrize(("folder_name", "expected"), [("lib", set()), ("mingw", {"pc:zlib"})])

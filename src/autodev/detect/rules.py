@@ -4,9 +4,11 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import reduce
+from itertools import islice
 
 from autodev.core.need import Need, Weight, from_specs
 from autodev.detect.base import table
+from autodev.detect.limits import MAX_SOURCES, first_files, source_text
 from autodev.detect.pins import constraint
 from autodev.detect.ranges import GRAMMARS
 from autodev.detect.scope import own
@@ -22,6 +24,7 @@ class Rule:
     why: str
     file: str = ""
     anywhere: str = ""
+    within: str = ""
     find: str = ""
     key: str = ""
     always: bool = False
@@ -37,6 +40,9 @@ def stated(where: File | Project, group: str) -> Iterator[Need]:
     for rule in (Rule(**row) for row in table("rules")[group]):
         if rule.anywhere:
             files = own(home.project, *rule.anywhere.split())[:1]
+        elif rule.within:
+            searched = first_files(own(home.project, *rule.within.split()), MAX_SOURCES)
+            files = list(islice((file for file in searched if re.search(rule.find, source_text(file), re.M)), 1))
         else:
             files = [home.beside(name) for name in rule.file.split()] or [home]
         for file in filter(None, files):

@@ -60,6 +60,8 @@ def translate(need: Need) -> list[Need]:
             options = tuple((key, parts[key]) for key in ("package", "extension") if key in parts)
             version = Constraint.pinned(parts.get("version", ""))
             return [replace(each, version=version, options=options) for each in _like(need, shape.format(**parts))]
+    if base != name and catalog().info(name):
+        return _like(need, f"nix:{name}")
     spec = _library(base) if base != name or base.startswith("lib") else None
     spec = spec or _program(base) or _library(base)
     return _like(need, spec) if spec else []

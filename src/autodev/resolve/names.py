@@ -40,6 +40,7 @@ def candidates(need: Need) -> list[str]:
     unindexed = facts.info(name) and not facts.commands(name) and not facts.links(name)
     if need.naming is Naming.COMMAND and unindexed and name not in table("preferred")["cmd"]:
         found.insert(0, name)
+    found = found or [attr for attr in (name, name.lower()) if facts.info(attr)]
     return list(dict.fromkeys(found))[:MAX_CANDIDATES]
 
 

@@ -178,10 +178,11 @@ class Build(Interpreter):
             stem = name.lower().removeprefix("lib")
             checks = [needs for needs in checks if needs[0].naming is not Naming.HEADER]
             checks.sort(key=lambda needs: (stem not in needs[0].name.lower(), needs[0].naming is not Naming.PKG_CONFIG))
-            # A module that fetches what it cannot find always succeeds.
+            # A module that fetches what it cannot find always succeeds, so a name that nixpkgs lacks is not unmet.
             fetches = re.search(r"(?i)FetchContent_|ExternalProject_Add", module.text) is not None
             first = checks[0] if checks else [Need(Naming.CMAKE, name, evidence)]
-            self.searches[name] = [replace(need, required=need.required and not fetches) for need in first]
+            self.searches[name] = first
+            outer.downloadable.update([tuple((need.naming, need.name) for need in first)] if fetches else [])
         evidence = replace(evidence, why=f"{evidence.why}, through {module.name}")
         return [replace(need, evidence=evidence) for need in self.searches[name]]
 
@@ -225,17 +226,22 @@ class Build(Interpreter):
 
     def on_fetchcontent_declare(self, args: list[str]) -> None:
         self.has_foreign_targets = True
+        if "FIND_PACKAGE_ARGS" in args:
+            names = [later for word, later in pairwise(args) if word == "NAMES"]
+            self.trial.download(args[0], self.trial.check(self._package(names[0] if names else args[0], [])))
+        self.trial.download(args[0], *self.causes)
         self.fetched.add(args[0].lower())
         if "GIT_REPOSITORY" in args:
             self.trial.check([tool("git", self.cite(f"fetches {args[0]} with git"))])
 
     on_externalproject_add = on_fetchcontent_declare
 
-    def on_cpmaddpackage(self, args: list[str]) -> None:
+    def on_cpmaddpackage(self, args: list[str], *more: str) -> None:
         name = args[1] if args[0] == "NAME" and len(args) > 1 else re.split("[@#]", args[0].rpartition("/")[2])[0]
-        self.on_fetchcontent_declare([name, "GIT_REPOSITORY"])
+        self.on_fetchcontent_declare([name, "GIT_REPOSITORY", *more])
 
-    on_cpmfindpackage = on_cpmaddpackage
+    def on_cpmfindpackage(self, args: list[str]) -> None:
+        self.on_cpmaddpackage(args, "FIND_PACKAGE_ARGS")
 
     def on_target_link_libraries(self, args: list[str]) -> None:
         self.on_link_libraries(args[1:])

@@ -106,6 +106,8 @@ class Build(Interpreter):
             self.trial.fail(self.read)
 
     def on_subproject(self, args: list[Any], named: dict[str, Any]) -> Thing:
+        if not self.top.beside(f"subprojects/{self.text(args[0])}/meson.build"):
+            self.trial.download(self.text(args[0]), *self.causes)
         self.provided.add(self.text(args[0]))
         return Thing("found")
 

@@ -10,7 +10,7 @@ from contextlib import suppress
 from dataclasses import replace
 from itertools import count
 
-from autodev.core.need import Evidence, Naming, Need, Platform, from_specs
+from autodev.core.need import Evidence, Naming, Need, Platform, Weight, from_specs
 from autodev.detect.base import table
 from autodev.detect.limits import within
 from autodev.project.view import File
@@ -37,6 +37,7 @@ class Trial:
         self.asked: dict[Check, list[Need]] = {}
         self.required: dict[Check, list[Need]] = {}
         self.blamed: set[Check] = set()
+        self.downloadable: set[Check] = set()
         self.steps = 0
 
     def step(self) -> None:
@@ -76,16 +77,26 @@ class Trial:
             first = next((c for c in choices if c[0][0] is Naming.PKG_CONFIG and stem in c[0][1].lower()), first)
         self.blamed.add(first)
 
+    def download(self, name: str, *causes: Blame) -> None:
+        """The build fetches a library. If that is because it was not found, the shell should have it."""
+        stem = name.lower().removeprefix("lib").removeprefix("google")
+        for check in frozenset().union(*causes):
+            if any(stem in part.lower() for _, part in check):
+                self.blamed.add(check)
+                self.downloadable.add(check)
+
 
 def survey(file: File, follow: Callable[[Trial], None]) -> Iterator[Need]:
     """Every need that `follow` meets, each limited to the platform that has it."""
     trials = []
+    downloadable: set[tuple[Naming, str]] = set()
     for platform in PLATFORMS:
         granted: set[Check] = set()
         for rounds in count(1):
             trial = Trial(file, platform, granted)
             with suppress(OutOfStepsError, RecursionError):
                 follow(trial)
+            downloadable.update(*trial.downloadable)
             if trial.blamed <= granted or not within(file, rounds + 1, MAX_ROUNDS, "rounds of checks"):
                 break
             granted |= trial.blamed
@@ -98,7 +109,9 @@ def survey(file: File, follow: Callable[[Trial], None]) -> Iterator[Need]:
                 if key not in seen and (required or need.naming is not Naming.HEADER):
                     seen.add(key)
                     only = None if all(key in other for other in found) else platform
-                    yield replace(need, required=required and need.required, platform=only)
+                    # The build gets by without these, so one that nixpkgs lacks is not unmet.
+                    evidence = replace(need.evidence, weight=Weight.HINT) if key in downloadable else need.evidence
+                    yield replace(need, evidence=evidence, required=required and need.required, platform=only)
 
 
 def _flat(checks: dict[Check, list[Need]]) -> dict[tuple[Naming, str], Need]:

@@ -26,7 +26,7 @@ def detect(project: Project) -> Iterator[Need]:
     found = {system: files for system in SYSTEMS if (files := _tops(project, system, native))}
     if not found:
         if native >= 0.25 and not root_manifests(project):
-            yield from _from_sources(project)
+            yield from (*_compiler(project), *_from_sources(project))
         return
     depth = min(file.path.count("/") for files in found.values() for file in files)
     # A Makefile at the top often only drives the real build in a folder below.
@@ -88,8 +88,15 @@ def _read(system: str, file: File) -> Iterator[Need]:
     if system == "make":
         # Where the Makefile names libraries, sources that include others are probably not in the default build.
         said = any(need.required for need in needs) or file.beside("configure")
+        yield from _compiler(file.project)
         for need in _from_sources(file.project):
             yield replace(need, required=False) if said and need.kind == "library" and need.naming != "h" else need
+
+
+def _compiler(project: Project) -> Iterator[Need]:
+    """Every shell has it, so this is all that a plain C project may need."""
+    for file in islice(sources(project, "c cc cpp cxx"), 1):
+        yield tool("cc", file.cite("is C or C++ source"))
 
 
 def _from_sources(project: Project) -> Iterator[Need]:

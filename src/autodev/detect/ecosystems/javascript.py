@@ -12,7 +12,7 @@ from autodev.detect.dependencies import from_table, implied, model_server, suppl
 from autodev.detect.ecosystems import javascript_caps
 from autodev.detect.limits import first_files
 from autodev.detect.pins import constraint, first_line, pin_weight
-from autodev.detect.scope import is_side, mainly, own, source_files, upwards
+from autodev.detect.scope import SOURCES, is_side, mainly, own, source_files, source_paths, upwards
 from autodev.project.view import File, Project
 
 SUFFIXES = "js jsx mjs cjs ts tsx mts vue svelte astro"
@@ -65,7 +65,12 @@ def _builds_the_project(file: File, central: bool) -> bool:
     names = dependencies(file)
     if names:
         return not all(chores.match(name) for name in names)
-    return any(key in file.json() for key in ("workspaces", "scripts")) or bool(file.beside("binding.gyp"))
+    alone = not source_paths(file.project, SOURCES) and bool(file.json().entries)
+    return (
+        alone
+        or any(key in file.json() for key in ("workspaces", "scripts", "engines"))
+        or bool(file.beside("binding.gyp"))
+    )
 
 
 def package_manager(file: File) -> tuple[str, File]:

@@ -37,6 +37,7 @@ def detect(project: Project) -> Iterator[Detected]:
             # Another JVM build below the top one is a sample or a test, and Clojure's pom.xml is for releases.
             rival = bool(at_top) and (read not in at_top or (read is _maven and _clojure in at_top))
             main = not rival and (not is_side(file) or read in at_top or mainly(project, SUFFIXES))
+            main = main and not (read is _gradle and _ports_c(file))
             needs += (need if main else replace(need, required=False, version=None, options=()) for need in read(file))
     if not any(need.required for need in needs) and mainly(project, SUFFIXES):
         needs += _without_build_tool(project)
@@ -52,6 +53,13 @@ def detect(project: Project) -> Iterator[Detected]:
             yield tool("java", pin.cite(f"pins Java {version.text}", 1, Weight.PIN_FILE), version, options=options)
         else:
             pin.warn("no-version", 1, tool="Java")
+
+
+def _ports_c(file: File) -> bool:
+    """Whether a Gradle build in a subfolder only packs a C or C++ project for Android."""
+    project = file.project
+    manifests = (path for path in project.find("AndroidManifest.xml") if path.startswith(f"{file.folder}/"))
+    return any(manifests) and mainly(project, "c cc cpp cxx") and not mainly(project, SUFFIXES)
 
 
 def _is_namespace(file: File) -> bool:

@@ -24,6 +24,8 @@ from autodev.project.view import File, Project
 MANIFESTS = ("pyproject.toml", "setup.py", "setup.cfg", "Pipfile", "environment.yml", "environment.yaml")
 LISTS = ("*requirements*.txt", "*requirements*.in")
 LOCKS = {"uv.lock": "uv", "poetry.lock": "poetry", "pdm.lock": "pdm", "Pipfile": "pipenv", "pixi.lock": "pixi"}
+# A line of a cell, as the notebook's JSON holds it.
+NOTEBOOK_IMPORT = r'"(?:import ([A-Za-z]\w*)[\w.]*(?: as \w+)?(?:,[\w, .]*)?(?:\\n)?"|from ([A-Za-z]\w*)[\w.]* import )'
 
 
 @detector
@@ -178,11 +180,12 @@ def _scripts(project: Project) -> Iterator[Detected]:
     """With no manifest, the imports say which packages to put beside the interpreter."""
     paths = source_paths(project, "py ipynb")
     local = {part.removesuffix(".py") for path in paths for part in path.split("/")}
-    known = table("python")
     yield tool("python3", project.file(paths[0]).cite("is Python source"))
     for file in source_files(project, "py ipynb"):
         if file.name.endswith(".ipynb"):
             yield tool("python3", file.cite("is a Jupyter notebook"), options=(("package", "notebook"),))
+            for match in re.finditer(NOTEBOOK_IMPORT, file.text):
+                yield from _imported(file, match[1] or match[2], file.line_of(match), local)
         elif header := re.search(r"^# /// script\n((?:#.*\n)*?)# ///$", file.text, re.MULTILINE):
             try:
                 data = Data(parse_toml(re.sub(r"(?m)^# ?", "", header[1])))
@@ -197,12 +200,15 @@ def _scripts(project: Project) -> Iterator[Detected]:
             for node in tree.body:
                 names = [alias.name for alias in node.names] if isinstance(node, ast.Import) else []
                 names += [node.module] if isinstance(node, ast.ImportFrom) and node.module and not node.level else []
-                for module in (name.partition(".")[0] for name in names):
-                    if module in local or (module in sys.stdlib_module_names and module != "tkinter"):
-                        continue
-                    package = known["imports"].get(module, manifests.normalise(module))
-                    evidence = file.cite(f"imports {module}", node.lineno)
-                    yield tool("python3", evidence, options=(("package", package),))
-                    needs = from_table(file, "python", [package], evidence.why, node.lineno)
-                    yield from (need for need in needs if need.kind == "service")
-                    yield from model_server(file, [package])
+                for name in names:
+                    yield from _imported(file, name.partition(".")[0], node.lineno, local)
+
+
+def _imported(file: File, module: str, line: int, local: set[str]) -> Iterator[Need]:
+    if module in local or module == "google" or (module in sys.stdlib_module_names and module != "tkinter"):
+        return
+    package = table("python")["imports"].get(module, manifests.normalise(module))
+    evidence = file.cite(f"imports {module}", line)
+    yield tool("python3", evidence, options=(("package", package),))
+    yield from (need for need in from_table(file, "python", [package], evidence.why, line) if need.kind == "service")
+    yield from model_server(file, [package])

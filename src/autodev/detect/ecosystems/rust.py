@@ -79,7 +79,7 @@ def _workspace(top: File, members: list[File], pinned: bool) -> Iterator[Need]:
     targets = config.toml()["build"]["target"].texts if config else []
     if config:
         yield from _config(config, targets)
-    dependencies = crates.dependencies(members)
+    dependencies = crates.dependencies(members, _tested_features(top, members))
     for file in dict.fromkeys([top, *members, *(dependency.file for dependency in dependencies)]):
         yield from _manifest(file, pinned)
     # A build for a board or for WebAssembly links none of this machine's libraries.
@@ -91,6 +91,19 @@ def _workspace(top: File, members: list[File], pinned: bool) -> Iterator[Need]:
     for name, specs in table("rust")["files"].items():
         if file := top.beside(name):
             yield from from_specs(specs, file.cite("configures it"))
+
+
+def _tested_features(top: File, members: list[File]) -> list[str]:
+    """The features that the first `cargo test` with any turns on, in CI or the docs."""
+    if not any(file.toml()["features"] or "optional" in file.text for file in members):
+        return []
+    from autodev.detect.workflow.calls import Recorder
+
+    row = table("workflow")["ecosystems"]["rust"]["tools"]["Cargo"]["features"]
+    calls = (call.text for call in Recorder(top.project).written() if call.folder == top.folder)
+    line = next((text for text in calls if re.search(row["like"], text)), "")
+    lists = re.findall(r"(?:--features|-F)[= ]((?:\w[\w/-]*[, ]?)+)", line)
+    return [crates.ALL] if crates.ALL in line else re.findall(r"[\w/-]+", " ".join(lists))
 
 
 def _target(evidence: Evidence, target: str) -> Need:

@@ -1,8 +1,8 @@
-"""Which crates a Cargo workspace builds with its default features, and on which platforms."""
+"""Which crates a Cargo workspace builds with its default features and CI's, and on which platforms."""
 
 import posixpath
 import re
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from dataclasses import dataclass, field
 
 from autodev.core.need import Platform
@@ -10,6 +10,7 @@ from autodev.detect.scope import upwards
 from autodev.project.data import Data
 from autodev.project.view import File
 
+ALL = "--all-features"
 KINDS = ("dependencies", "build-dependencies", "dev-dependencies")
 UNIX = {"unix", "target_family=unix", "target_arch=x86_64", "target_arch=aarch64", "target_pointer_width=64"}
 FACTS: dict[Platform, set[str]] = {
@@ -89,10 +90,17 @@ def _turn_on(features: Data, wanted: set[str], dependencies: list[Dependency]) -
                 dependency.enabled |= not key.endswith("?") and feature not in features
 
 
-def dependencies(manifests: list[File]) -> list[Dependency]:
-    """Every dependency of these crates, with features unified between them as Cargo does."""
+def dependencies(manifests: list[File], asked: Collection[str] = ()) -> list[Dependency]:
+    """Every dependency of these crates, with features unified between them as Cargo does.
+
+    `asked` are the features that a command line turns on, or ALL.
+    """
     declared = {file.path: list(_declared(file)) for file in manifests}
     wanted = {file.path: {"default"} for file in manifests}
+    for file in manifests:
+        every = [*file.toml()["features"].entries, *(each.key for each in declared[file.path] if not each.enabled)]
+        crate = file.toml()["package"]["name"].text
+        wanted[file.path].update(name for name in every if not {ALL, name, f"{crate}/{name}"}.isdisjoint(asked))
     pending = list(manifests)
     for file in pending:
         _turn_on(file.toml()["features"], wanted[file.path], declared[file.path])

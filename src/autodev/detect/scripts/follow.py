@@ -14,7 +14,7 @@ from autodev.detect.base import table
 from autodev.detect.limits import first, within
 from autodev.detect.scope import is_aside, own
 from autodev.detect.scripts import shell as script
-from autodev.detect.scripts.installs import Install, choose, language_packages, system_packages
+from autodev.detect.scripts.installs import STANDALONE, Install, choose, downloaded, language_packages, system_packages
 from autodev.detect.scripts.make import Makefile
 from autodev.detect.scripts.own import own_programs
 from autodev.detect.scripts.programs import canonical, is_familiar, listed, services
@@ -43,6 +43,8 @@ class Workflow:
         self.versions: list[Use] = []
         self.tested_in_ci = False
         self._functions: set[str] = set()
+        self._called: set[str] = set()  # by the build and the tests
+        self._by_hand: list[Need] = []  # the programs that CI or the docs install on their own
         self._tasks: dict[tuple[str, str], Tasks] = {}
         self._done: set[tuple[object, ...]] = set()
         self._queue: deque[Callable[[], None]] = deque()
@@ -57,7 +59,8 @@ class Workflow:
         while self._queue:
             self._queue.popleft()()
         seen = set()
-        for finding in [*self.found, *choose(self.installs, self.tested_in_ci), *known_to_work(self.versions)]:
+        used = [replace(need, required=True) for need in self._by_hand if need.name in self._called]
+        for finding in [*self.found, *used, *choose(self.installs, self.tested_in_ci), *known_to_work(self.versions)]:
             is_call = finding.naming is Naming.COMMAND and not is_familiar(finding.name)
             key = replace(finding, evidence=Evidence(finding.evidence.file, None, ""))
             if key not in seen and not (is_call and finding.name in self._functions):
@@ -95,8 +98,9 @@ class Workflow:
         if UNKNOWN in name:
             return
         words = [name, *words[1:]]
-        for program in language_packages(words):
-            self._installed(program, file.cite(f"installs {program}{site.where}", line, Weight.HINT), site)
+        for program in (*language_packages(words), *downloaded(words)):
+            evidence = file.cite(f"installs {program}{site.where}", line, Weight.HINT)
+            self._installed(program, evidence, site, bool(STANDALONE.match(" ".join(words)) or downloaded(words)))
         self.command(name, file, line, site)
         self._follow(words, file, line, site)
         self._implied(words, file, line, site)
@@ -119,8 +123,12 @@ class Workflow:
         """Notes the plug-ins, programs and libraries that a call uses in turn."""
         name, rest = words[0], operands(list(words[1:]))
         if name == "cargo" and (sub := next((word for word in rest if word[:1] != "+"), "")):
-            if sub not in listed("cargo") and is_familiar(f"cargo-{sub}"):
-                self.command(f"cargo-{sub}", file, line, site)
+            if sub not in listed("cargo"):
+                # Any other word may be an alias in .cargo/config.toml, unless something installs it.
+                here = site if is_familiar(f"cargo-{sub}") else replace(site, trust=Trust.MENTION)
+                self.command(f"cargo-{sub}", file, line, here)
+        elif name == "git" and rest[:1] == ["lfs"]:
+            self.command("git-lfs", file, line, replace(site, trust=Trust.ANY))
         elif name == "autoreconf":
             for part in ("autoconf", "automake") if self.project.find("Makefile.am") else ("autoconf",):
                 self.command(part, file, line, site)
@@ -140,6 +148,7 @@ class Workflow:
             return
         if command in self.own_programs:
             return
+        self._called.update([command] if site.required else [])
         if command in listed("known"):
             required = site.trust > Trust.MENTION or self.has_files_for(command)
         elif is_familiar(command):
@@ -167,13 +176,16 @@ class Workflow:
             evidence = file.cite(f"installs {name}{site.where}", at, Weight.HINT)
             self.installs.append(Install(naming, name, evidence, site.origin, site.group, site.rank * site.required))
 
-    def _installed(self, program: str, evidence: Evidence, site: Site) -> None:
+    def _installed(self, program: str, evidence: Evidence, site: Site, standalone: bool) -> None:
         """A CI job or a reader of the docs installs a standalone tool by hand, and the shell saves them that."""
-        if site.origin == "tasks" or site.trust > Trust.MENTION or program not in listed("known"):
-            if site.required or program not in listed("known"):
-                self.found.append(Supplied(Naming.COMMAND, program, evidence))
-        elif program.startswith("protoc-gen-"):
-            self.found.append(Need(Naming.COMMAND, program, evidence, required=site.required))
+        known, need = program in listed("known"), Need(Naming.COMMAND, program, evidence, required=site.required)
+        by_hand = standalone and site.origin != "tasks" and program not in self.own_programs
+        if by_hand and (known or program.startswith("protoc-gen-")):
+            self.found.append(replace(need, required=site.required and self.has_files_for(program)))
+        elif by_hand and site.required and not (is_familiar(program) or SIDE_JOB.search(program)):
+            self._by_hand.append(need)
+        elif not known or (site.required and site.trust > Trust.MENTION):
+            self.found.append(Supplied(Naming.COMMAND, program, evidence))
 
     def version(self, command: str, written: str, file: File, line: int, site: Site) -> None:
         evidence = file.cite(f"uses {command} {written}{site.where}", line, Weight.HINT)

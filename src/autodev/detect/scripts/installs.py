@@ -22,6 +22,11 @@ LANGUAGE_INSTALL = re.compile(
     r"|go (?:install|get)|gem install|cargo b?install|luarocks install|opam install|(?:cabal|stack|nimble) install"
     r"|dotnet tool install|cpanm|composer global require|dart pub global activate"
 )
+# Those of them that install a program for the whole machine, and not a library of the project.
+STANDALONE = re.compile(
+    r"(?:pipx|uv tool|go|dotnet tool) install|cargo b?install|go get|\w+ global|(?:npm|pnpm|bun) .*(?: -g| --global)\b"
+)
+RELEASE = re.compile(r"github\.com/[\w.-]+/([\w.-]+)/(?:releases|archive)/")
 
 
 @dataclass(frozen=True)
@@ -65,6 +70,12 @@ def language_packages(words: Sequence[str]) -> list[str]:
     return names
 
 
+def downloaded(words: Sequence[str]) -> list[str]:
+    """The well-known programs whose releases a call of curl or wget fetches."""
+    names = RELEASE.findall(" ".join(words)) if words[0] in ("curl", "wget") else []
+    return [command for command in map(command_for, names) if command in listed("known")]
+
+
 def _matches(key: str, name: str) -> bool:
     return re.fullmatch(table("system_packages")[key], name, re.VERBOSE) is not None
 
@@ -93,6 +104,15 @@ def _agreed(installs: list[Install]) -> list[Install]:
     return [install for install in best if 2 * votes[install.name] >= lists]
 
 
+def _one_back_end(installs: list[Install]) -> list[Install]:
+    """Of libraries that do the same job, only the most usual. A build that insists on others says so itself."""
+    for patterns in table("system_packages")["back_ends"].values():
+        kinds = [[each for each in installs if re.fullmatch(pattern, each.name)] for pattern in patterns]
+        others = [each for kind in list(filter(None, kinds))[1:] for each in kind]
+        installs = [each for each in installs if each not in others]
+    return installs
+
+
 def choose(installs: list[Install], tested_in_ci: bool) -> Iterator[Need]:
     """Lists for several systems are alternatives, so each kind of source has one that counts."""
     useful = [install for install in installs if not _is_aside(install.name)]
@@ -109,6 +129,7 @@ def choose(installs: list[Install], tested_in_ci: bool) -> Iterator[Need]:
     if not tested_in_ci and not any(is_library(install.name) for install in chosen):
         chosen += _agreed([install for install in of("ci", ranked=False) if is_library(install.name)])
     rest = _best_family([install for install in installs if not _matches("aside", install.name)])
+    chosen = _one_back_end(chosen)
     names = {install.name for install in chosen}
     for install in [*chosen, *(install for install in rest if install.name not in names)]:
         yield from _need(install, install.name in names)

@@ -1,11 +1,12 @@
 """CI jobs, whichever service runs them. Those that build and test on Linux speak for the project."""
 
 import re
+from dataclasses import replace
 
 from autodev.core.need import Naming, Need, Weight
 from autodev.detect.limits import within
 from autodev.detect.scripts.follow import Workflow
-from autodev.detect.scripts.programs import IMAGE, image_name, server_version, services
+from autodev.detect.scripts.programs import IMAGE, image_name, listed, server_version, services
 from autodev.detect.scripts.site import SIDE_JOB, Site, Trust
 from autodev.detect.scripts.tasks import Snippet, embedded
 from autodev.detect.sources import ci_github, ci_others
@@ -15,7 +16,8 @@ from autodev.detect.sources.containers import base_image
 MAX_JOBS = 400
 TESTS = re.compile(r"(?<![a-z])(?:(?:unit|py)?test(?:s|ing|suite)?|r?specs?|unit)(?![a-z])", re.IGNORECASE)
 BUILDS = re.compile(r"(?<![a-z])(?:builds?|compile|checks?|ci|main|linux|ubuntu|verify)(?![a-z])", re.IGNORECASE)
-RUNS_TESTS = re.compile(r"\w (?:run )?(?:test|check)(?![\w:-])|\b(?:pytest|ctest|rspec|phpunit|nextest)\b")
+RUNS_TESTS = re.compile(r"\w (?:run )?(?:test|check)(?![\w:-])|\b(?:pytest|ctest|rspec|phpunit|nextest|tox)\b")
+FOR_TOOLS = re.compile(r"sonar|pre-commit|semantic-release|install .{0,80}\b(?:meson|conan|gcovr|cmake|ninja)\b")
 # A job may do these along with its tests.
 ALONGSIDE = re.compile(r"lint\w*|fmt|format\w*|clippy|cover\w*|style", re.IGNORECASE)
 # In the name of a step, these are about the machine and not about the project.
@@ -73,7 +75,15 @@ def _job(workflow: Workflow, job: Job, site: Site) -> None:
             start = Snippet(step.file, embedded(step.file, step.written).line, step.text)
             workflow.run(start, here.within(step.folder), job.variables | step.variables)
         else:
-            _setup(workflow, step, here)
+            for_tests = step.name in listed("runtimes") and _tests_follow(job, step)
+            _setup(workflow, step, replace(here, trust=Trust.KNOWN) if for_tests else here)
+
+
+def _tests_follow(job: Job, setup: Setup) -> bool:
+    """Whether a runtime is set up for the tests: the job runs them, and has no other use for it."""
+    later = [step for step in job.steps[job.steps.index(setup) :] if isinstance(step, JobCommand)]
+    other_use = any(FOR_TOOLS.search(step.text) for step in later)
+    return not other_use and any(RUNS_TESTS.search(step.text) for step in later)
 
 
 def _setup(workflow: Workflow, step: Setup, site: Site) -> None:

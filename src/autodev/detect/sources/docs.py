@@ -22,6 +22,7 @@ DEVELOPING = pattern("phrases", "developing")
 PREREQUISITES = pattern("phrases", "prerequisites")
 NEEDING = pattern("phrases", "needing")
 SETTING_UP = pattern("phrases", "setting_up")
+FROM_CHECKOUT = pattern("phrases", "from_checkout")
 ELSEWHERE = pattern("phrases", "elsewhere")
 HEDGED = pattern("phrases", "hedged")
 # Programs whose names are everyday words count only where they are written as names.
@@ -51,6 +52,8 @@ def read(workflow: Workflow) -> None:
 def _document(workflow: Workflow, file: File, is_guide: bool) -> None:
     every = [piece for part in parts(file) for piece in _by_comment(part)]
     titles = {part.headings[0] for part in every if part.headings}
+    # Where the way to get the project is to clone it, setting it up is developing it.
+    cloned = any(part.is_code and FROM_CHECKOUT.search(part.text) for part in every if _sets_up(part, titles))
     for part in every:
         # A heading above all the others is the project's name.
         headings = part.headings[1:] if len(titles) == 1 else part.headings
@@ -58,6 +61,7 @@ def _document(workflow: Workflow, file: File, is_guide: bool) -> None:
         listing = bool(PREREQUISITES.search(path) or PREREQUISITES.search(part.lead[-200:]))
         setting_up = bool(SETTING_UP.search(path))
         developing = bool(DEVELOPING.search(path)) or (is_guide and (setting_up or listing or not headings))
+        developing |= cloned and (listing or _sets_up(part, titles))
         if not (developing or listing or setting_up or is_guide or not file.name.lower().startswith("readme")):
             continue
         hedged = HEDGED.search(part.lead[-250:]) or (not part.is_code and HEDGED.search(part.text))
@@ -78,6 +82,12 @@ def _document(workflow: Workflow, file: File, is_guide: bool) -> None:
             announced = listing or (BULLET.match(part.text) and NEEDING.search(part.lead[-200:]))
             if announced or NEEDING.search(part.text):
                 _prerequisites(workflow, file, part, site)
+
+
+def _sets_up(part: Part, titles: set[str]) -> bool:
+    """Whether a part is under a heading about setting up, or under none but the title."""
+    untitled = len(part.headings) < 2 and len(titles) < 2
+    return untitled or any(SETTING_UP.search(heading) for heading in part.headings)
 
 
 def _by_comment(part: Part) -> Iterator[Part]:

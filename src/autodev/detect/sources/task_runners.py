@@ -11,7 +11,14 @@ from autodev.detect.scripts.tasks import Tasks
 MAIN = ("all", "build", "test", "tests", "check")
 PACKAGE_MAIN = ("build", "test", "preinstall", "install", "postinstall", "prepare")
 ENTRY_SCRIPT = re.compile(r"(?:(?:scripts?|bin)/)?(?:build|(?:run[-_]?)?tests?|autogen)(?:\.sh)?")
+SETUP_SCRIPT = re.compile(
+    r"(?:(?:scripts?|bin|tests?)/)?(?:setup|bootstrap|(?:install|setup|get)[-_](?:\w+[-_])?(?:dep\w*|tools|req\w+|env|dev))"
+    r"(?:\.sh)?"
+)
+# The tasks that make a database's schema, which comes before the tests whether or not they say so.
+MIGRATION = re.compile(r"(?:(?:db|run)[-_:/]?)?migrat(?:e|ions?)(?:[-_:/]?(?:up|db|run))?")
 SITE = Site("tasks", Trust.ANY, required=True)
+WELL_KNOWN = Site("tasks", Trust.KNOWN, required=True)
 
 
 def read(workflow: Workflow) -> None:
@@ -32,12 +39,18 @@ def read(workflow: Workflow) -> None:
             break
         if ENTRY_SCRIPT.fullmatch(path) or (path in ("bootstrap", "bootstrap.sh") and project.file("configure.ac")):
             workflow.script(f"./{path}", (), SITE)
+        elif SETUP_SCRIPT.fullmatch(path):
+            workflow.script(f"./{path}", (), Site("docs", Trust.MENTION, True, group=path, installs_only=True))
 
 
 def _start(workflow: Workflow, tasks: Tasks, main: list[str]) -> None:
     if "test" not in tasks.names:
         main += [name for name in tasks.names if re.fullmatch(r"unit|unit.?tests?|tests?.unit|spec", name)]
     for name in main:
-        workflow.task(tasks, name, SITE.only_if(not (name in tasks.names and SIDE_JOB.fullmatch(name))))
+        # Beside a test task, `check` is where the linters are.
+        site = WELL_KNOWN if name == "check" != tasks.default and "test" in tasks.names else SITE
+        workflow.task(tasks, name, site.only_if(not (name in tasks.names and SIDE_JOB.fullmatch(name))))
+    for name in filter(MIGRATION.fullmatch, tasks.names):
+        workflow.task(tasks, name, WELL_KNOWN)
     for name in first(tasks.file, tasks.names, 2000, "tasks") if not tasks.file.folder else ():
         workflow.task(tasks, name, SITE.only_if(False))

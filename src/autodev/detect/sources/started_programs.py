@@ -1,0 +1,29 @@
+"""Converters and other helper programs that the application itself starts."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import replace
+
+from autodev.core.need import Need, Weight
+from autodev.detect.base import detector, tool
+from autodev.detect.limits import source_text
+from autodev.detect.scope import is_side, is_test, source_files
+from autodev.detect.scripts.programs import listed
+from autodev.detect.sources.tests import SOURCES, START, STARTERS
+from autodev.project.view import Project
+
+MANY = 4  # a project that can start more has back ends to choose from
+# A command line that is put together before the call: `["ffmpeg", "-i"` or `"ffmpeg -i`.
+COMMAND_LINE = re.compile(r"""["'`]([a-z][\w-]{1,20})(?:["'],\s{0,80}["']| )-{1,2}[A-Za-z]""")
+
+
+@detector
+def detect(project: Project) -> Iterator[Need]:
+    found: dict[str, Need] = {}
+    for file in source_files(project, f"{SOURCES} R jl"):
+        text = "" if is_test(file.path) or is_side(file) else source_text(file)
+        if any(starter in text for starter in STARTERS):
+            for match in (*START.finditer(text), *COMMAND_LINE.finditer(text)):
+                if match[1] in listed("helpers") and match[1] not in found:
+                    found[match[1]] = tool(match[1], file.cite(f"starts {match[1]}", match, Weight.HINT))
+    return (replace(need, required=len(found) <= MANY) for need in found.values())

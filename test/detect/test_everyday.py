@@ -1,0 +1,131 @@
+"""Needs of small and loosely kept projects, through every detector."""
+
+import subprocess
+
+import pytest
+
+from autodev.core.need import Evidence, Naming, Need, Weight
+from autodev.core.step import Phase
+from autodev.detect.run import detect
+from autodev.detect.workflow import find
+from autodev.resolve import names
+from support.detecting import found
+
+GO = {"go.mod": "module a\n", "main.go": "package main\n"}
+PYTHON = {"requirements.txt": "django\n", "a.py": ""}
+C = {"a.c": "int main(void) {}\n"}
+AUDIO = "sudo apt-get install libjack-dev libasound2-dev libpulse-dev libsndio-dev"
+CRATE = (
+    '[package]\nname = "a"\n[dependencies]\nalsa = { version = "1", optional = true }\n[features]\nplay = ["alsa"]\n'
+)
+
+
+def job(*steps):
+    lines = "".join(f"      - {'uses' if '@v' in step[-3:] else 'run'}: {step}\n" for step in steps)
+    return {".github/workflows/ci.yml": f"on: push\njobs:\n  test:\n    runs-on: ubuntu-latest\n    steps:\n{lines}"}
+
+
+def readme(*commands):
+    return {"README.md": "# A\n\n## Getting started\n\n```sh\n" + "\n".join(commands) + "\n```\n"}
+
+
+def cmake(text):
+    return C | {"CMakeLists.txt": f"project(a)\n{text}\n"}
+
+
+FALLBACK = cmake("find_package(fmt QUIET)\nif(NOT fmt_FOUND)\nFetchContent_Declare(fmt URL f.tar)\nendif()")
+REQUIRED = [
+    ("cmd:goose", GO | job("go install example.org/goose/v3/cmd/goose@latest", "go test ./...")),
+    ("cmd:jet", GO | job("go install example.org/cmd/jet@latest", "jet -path gen", "go test ./...")),
+    ("cmd:cargo-hakari", job("cargo install cargo-hakari", "cargo hakari generate", "cargo test")),
+    ("cmd:wasmtime", GO | job("curl -L https://github.com/a/wasmtime/releases/download/1/w.tar", "go test")),
+    ("cmd:node", GO | job("actions/setup-node@v4", "go test ./...")),
+    ("cmd:git-lfs", GO | job("git lfs pull", "go test ./...")),
+    ("cmd:git-lfs", GO | {".gitattributes": "*.bin filter=lfs diff=lfs\n"}),
+    ("cmd:migrate", GO | {"Makefile": "test:\n\tgo test\nmigrate-up:\n\tmigrate -path db up\n"}),
+    ("cmd:sqlc", GO | readme("git clone URL", "sqlc generate")),
+    ("cmd:ffmpeg", PYTHON | {"README.md": "# A\n\n## Requisitos\n\n- FFmpeg\n"}),
+    ("cmd:bats", GO | {"scripts/install-test-deps.sh": "apt-get install bats\n"}),
+    ("cmake:fmt", FALLBACK),
+    ("cmake:fmt", cmake("FetchContent_Declare(fmt URL f.tar FIND_PACKAGE_ARGS)")),
+    ("cmake:fmt", cmake("CPMFindPackage(NAME fmt VERSION 10)")),
+    (
+        "pc:fmt",
+        C | {"meson.build": "d = dependency('fmt', required: false)\nif not d.found()\nsubproject('fmt')\nendif"},
+    ),
+    ("lib:gdal", PYTHON | {"site_a/settings.py": "INSTALLED_APPS = ['django.contrib.gis']\n"}),
+    ("lib:vips", {"Gemfile": "", "config/application.rb": "config.active_storage.variant_processor = :vips\n"}),
+    ("cmd:pdftoppm", PYTHON | {"a.py": "line = ['pdftoppm', '-png', name]\nsubprocess.run(line)\n"}),
+    ("cmd:ffmpeg", GO | {"cut.go": 'exec.Command("ffmpeg", args...)'}),
+    ("lib:sodium", {"A.java": 'Native.load("sodium", Sodium.class);'}),
+    ("lib:SDL2", {"A.cs": '[DllImport("SDL2")]'}),
+    ("lib:vlc", {"a.js": "koffi.load('libvlc.so.5')"}),
+    ("lib:snappy", {"src/lib.rs": '#[link(name = "snappy")]'}),
+    ("cmd:cc", C | {"Makefile": "all:\n\t$(CC) a.c\n"}),
+    ("cmd:cc", {"week1/a.cpp": ""}),
+    ("cmd:node", {"package.json": '{"engines": {"node": "22.x"}}'}),
+    ("cmd:gfortran", {"heat.f90": "program heat\nend program\n"}),
+    ("cmd:octave", {"fit.m": "function y = fit(x)\nend\n"}),
+    ("pc:alsa", {"Cargo.toml": CRATE} | job("cargo test --features play")),
+    ("pc:alsa", {"Cargo.toml": CRATE} | job("cargo test --all-features")),
+    ("apt:libasound2-dev", C | job(AUDIO, "make test")),
+]
+NOT_REQUIRED = [
+    ("cmd:golangci-lint", GO | job("go install example.org/golangci-lint@latest", "golangci-lint run", "go test")),
+    ("cmd:jet", GO | job("go install example.org/cmd/jet@latest", "go test ./...")),
+    ("cmd:python3", GO | job("actions/setup-python@v5", "pip install pre-commit", "go test ./...")),
+    ("cmd:sqlc", GO | readme("brew install a", "sqlc generate")),
+    ("cmake:fmt", cmake("find_package(fmt QUIET)\nif(NOT fmt_FOUND)\nadd_subdirectory(fmt)\nendif()")),
+    ("lib:gdal", PYTHON | {"site_a/settings.py": "# 'django.contrib.gis',\n"}),
+    ("cmd:ffmpeg", GO | {"scripts/demo.go": 'exec.Command("ffmpeg", args...)'}),
+    ("lib:user32", {"A.cs": '[DllImport("user32")]'}),
+    ("lib:winusb.dll", {"A.cs": '[DllImport("winusb.dll")]'}),
+    ("cmd:octave", {"View.m": "@implementation View\n@end\n"}),
+    ("cmd:node", {"index.html": "", "app.js": "console.log(1)"}),
+    ("pc:alsa", {"Cargo.toml": CRATE} | job("cargo test")),
+    ("apt:libjack-dev", C | job(AUDIO, "make test")),
+    ("cmd:lychee", GO | {"Makefile": "test:\n\tgo test\n\tlychee README.md\n"}),
+    ("cmd:shellcheck", GO | {"Makefile": "test:\n\tgo test\ncheck:\n\tshellcheck a.sh\n"}),
+    ("cmd:java", cmake("") | {"droid/build.gradle": "", "droid/app/AndroidManifest.xml": ""}),
+]
+
+
+@pytest.mark.parametrize(("need", "files"), REQUIRED)
+def test_required(project, need, files):
+    assert need in found(project(files))
+
+
+@pytest.mark.parametrize(("need", "files"), NOT_REQUIRED)
+def test_not_required(project, need, files):
+    assert need not in found(project(files))
+
+
+def test_a_library_that_the_build_can_download_is_only_a_hint(project):
+    assert [need.evidence.weight for need in detect(project(FALLBACK)) if need.name == "fmt"] == [Weight.HINT]
+
+
+def test_a_notebook_s_imports_are_its_packages(project):
+    cells = '{"cells": [{"source": ["import os\\n", "import numpy as np\\n", "from sklearn.svm import SVC"]}]}'
+    packages = {name for need in detect(project({"a.ipynb": cells})) for name in need.values("package")}
+    assert packages == {"notebook", "numpy", "scikit-learn"}
+
+
+@pytest.mark.parametrize("naming", [Naming.APT, Naming.PACMAN, Naming.CMAKE, Naming.PKG_CONFIG])
+def test_a_name_that_nixpkgs_has_exactly(naming):
+    assert names.candidates(Need(naming, "spirv-headers", Evidence("", None, "")))[0] == "spirv-headers"
+
+
+def test_the_tests_run_with_the_features_of_ci(project):
+    files = {"Cargo.toml": CRATE, "tests/a.rs": ""} | job("cargo test --features play --verbose")
+    assert find(project(files))[-1].command == "cargo test --features play"
+
+
+@pytest.mark.parametrize(("programs", "passes"), [([0, 0], True), ([0, 1], False), ([], False)])
+def test_cmake_s_test_programs_run_without_add_test(project, programs, passes):
+    made = project(cmake("add_executable(${PROJECT_NAME}_tests tests/a.c)") | {"tests/a.c": "assert(1);"})
+    (step,) = (step for step in find(made) if step.phase is Phase.TEST)
+    (made.root / "build").mkdir()
+    for number, status in enumerate(programs):
+        (made.root / f"build/a_test{number}").write_text(f"#!/bin/sh\nexit {status}\n")
+        (made.root / f"build/a_test{number}").chmod(0o755)
+    assert (subprocess.run(["bash", "-c", step.command], cwd=made.root, capture_output=True).returncode == 0) == passes
