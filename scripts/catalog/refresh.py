@@ -3,6 +3,7 @@
 import gzip
 import json
 import re
+from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from pathlib import Path
 
@@ -14,10 +15,10 @@ from autodev.core.shell import SYSTEMS
 from autodev.core.version import parse_version
 from autodev.nix.probe import Nixpkgs
 from autodev.nix.runner import NO_BUILDS, Nix
-from autodev.resolve import ranking
+from autodev.resolve import descriptions, ranking
 from autodev.resolve.catalog import FORMAT, STATUS_LETTERS, SYSTEM_LETTERS
 from autodev.resolve.families import families
-from autodev.resolve.tables import table
+from autodev.resolve.names import table_attrs
 from autodev.system.storage import write_atomically
 from catalog import file_index
 
@@ -29,22 +30,12 @@ dotnetCorePackages graalvmPackages"""
 # An application that installs one of these has put all its dependencies' commands beside its own.
 BUNDLED = {"bundle", "rake", "rackup", "racc", "rails", "thor", "nokogiri", "activate", "normalizer"}
 ANY_NAME = "[A-Za-z_][A-Za-z0-9_+-]*"
-BATCH = 2000
+USE = re.compile(r"(?:^  (?=\S+,$)|\bpkgs\.)([\w+-]+)", re.MULTILINE)  # a package's argument, or `pkgs.NAME`
+BATCH = 1000
 
 
 def open_nixpkgs(ref: str) -> Nixpkgs:
     return Nixpkgs(Nix.find(Settings(), Progress()), ref, SYSTEMS)
-
-
-def table_attrs() -> list[str]:
-    """Every attribute that a table of resolve/data names."""
-    features, distro = table("features"), table("distro")
-    named = [value for part in table("preferred").values() if isinstance(part, dict) for value in part.values()]
-    named += [*features["editor"].values(), *features["alike"], table("ambient")["stdenv_packages"]]
-    named += [family.default for family in families().values()]
-    specs = [*(f.get("needs", "") for f in features["feature"].values()), *distro["names"].values()]
-    named += re.findall(r"nix:([\w.+-]+)", " ".join(specs))
-    return sorted({attr for text in named for attr in text.split()})
 
 
 def survey(nixpkgs: Nixpkgs, index: Path) -> list[Row]:
@@ -91,14 +82,53 @@ def _row(info: PackageInfo, files: file_index.Files) -> Row:
 
 
 def write(rows: Sequence[Row], nixpkgs: Nixpkgs, release: str, output: Path) -> int:
-    """Adds the attributes that the tables name and the rows lack. The same facts give the same bytes."""
+    """Writes the catalog, and the descriptions beside it. The same facts give the same bytes.
+
+    Adds the attributes that the tables name and the rows lack.
+    """
     by_attr = {row["attr"]: row for row in rows}
     patterns = [p for family in families().values() for p in family.patterns] + [f"phpExtensions.{ANY_NAME}"]
     extra = nixpkgs.lookup([attr for attr in table_attrs() if attr not in by_attr], patterns)
     by_attr = {attr: _row(info, {}) for attr, info in extra.items()} | by_attr
-    lines = [f"autodev-catalog {FORMAT} {release}", *_lines(by_attr[attr] for attr in sorted(by_attr))]
-    write_atomically(output, gzip.compress("\n".join(lines).encode() + b"\n", mtime=0))
+    live = {attr: row for attr, row in sorted(by_attr.items()) if "throws" not in row["status"]}
+    answers = {system: _ask_alone(nixpkgs, system, live) for system in nixpkgs.systems}
+    described, users = [f"autodev-descriptions {descriptions.FORMAT}"], _users(nixpkgs)
+    for attr in live:
+        own = {system: found[attr] for system, found in answers.items() if attr in found}
+        broken = "broken" in by_attr[attr]["status"]
+        systems = [system for system, info in own.items() if info.systems and (broken or not info.broken)]
+        by_attr[attr] = {**by_attr[attr], "systems": " ".join(systems)}
+        description = next((info.description for info in own.values() if info.description), "")
+        described.append(f"{attr}\t{users[attr]}\t{' '.join(description.split())}")
+    _save(output, [f"autodev-catalog {FORMAT} {release}", *_lines(by_attr[attr] for attr in sorted(by_attr))])
+    _save(output.with_name(descriptions.FILE.name), described)
     return len(by_attr)
+
+
+def _ask_alone(nixpkgs: Nixpkgs, system: str, rows: Mapping[str, Row]) -> dict[str, PackageInfo]:
+    """What one system's own package set says. Another system's `meta` may be that of another package.
+
+    Where it offers what the row denies, a full evaluation decides.
+    """
+    alone, attrs = Nixpkgs(nixpkgs.nix, nixpkgs.ref, [system]), list(rows)
+    found: dict[str, PackageInfo] = {}
+    for start in range(0, len(attrs), BATCH):
+        found |= alone.lookup(attrs[start : start + BATCH])
+    disputed = [attr for attr, info in found.items() if info.systems and system not in rows[attr]["systems"]]
+    return {attr: info for attr, info in found.items() if attr not in disputed} | dict(alone.confirm(disputed))
+
+
+def _users(nixpkgs: Nixpkgs) -> Counter[str]:
+    """How many of nixpkgs' files use each name. That is the nearest thing to popularity that it records."""
+    done = nixpkgs.nix.run(["flake", "metadata", "--json", "--no-write-lock-file", nixpkgs.ref])
+    if done.status:
+        raise InputError(f"Cannot find the source of {nixpkgs.ref}. Check --nixpkgs. Nix said: {done.stderr.strip()}")
+    files = (file for file in Path(json.loads(done.stdout)["path"]).rglob("*.nix") if file.is_file())
+    return Counter(name for file in files for name in set(USE.findall(file.read_text("utf-8", "replace"))))
+
+
+def _save(path: Path, lines: Sequence[str]) -> None:
+    write_atomically(path, gzip.compress("\n".join(lines).encode() + b"\n", mtime=0))
 
 
 def _own_commands(row: Row) -> list[str]:

@@ -23,6 +23,10 @@ def test_one_evaluation_sorts_every_name(standin, nix_calls):
     assert sum("path:.#answer" in call for call in nix_calls) == 1
 
 
+def test_a_system_is_denied_a_package_only_by_its_own_package_set(standin):
+    assert standin.nixpkgs().lookup(["split-tool"])["split-tool"].systems == SYSTEMS
+
+
 def test_a_pattern_can_search_a_package_set(standin):
     found = standin.nixpkgs().lookup([], ["dotnetCorePackages.sdk_[0-9]+_0", "nodePackages.[a-z]+", "absent.x"])
     assert {attr: info.version for attr, info in found.items()} == {

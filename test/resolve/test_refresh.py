@@ -6,6 +6,7 @@ import zstandard
 
 from autodev.core.errors import InputError
 from autodev.core.need import Naming
+from autodev.core.shell import SYSTEMS
 from autodev.resolve.catalog import Catalog
 from catalog import file_index, refresh
 
@@ -65,3 +66,8 @@ def test_a_catalog_is_made_from_a_nixpkgs_and_an_index(standin, tmp_path):
     assert made.providers(Naming.COMMAND, "new")[0] == "nodejs"
     assert made.removed("python39")
     assert made.info("terraform").unfree == ("terraform",)
+    assert set(SYSTEMS) <= set(made.info("split-tool").systems)
+    assert made.info("strace").systems == ("x86_64-linux", "aarch64-linux")
+    described = gzip.decompress((tmp_path / "descriptions.tsv.gz").read_bytes()).decode()
+    assert "\nsplit-tool\t0\tTool for two systems\n" in described
+    assert "\npython39\t" not in described

@@ -29,6 +29,7 @@ class PackageInfo:
     insecure: tuple[str, ...] = ()
     broken: bool = False
     main: str = ""
+    description: str = ""  # from Nix only; the catalog's are in resolve/descriptions.py
 
 
 class PackageSource(Protocol):

@@ -123,14 +123,14 @@ def flat(attr: str) -> str:
     return re.sub(r"(?<=\d)\.(?=\d)", "_", attr)
 
 
-def similar(name: str, limit: int = 5) -> list[str]:
-    """Real attributes for a misspelt or invented one, such as `nodjs` or `scala340`."""
+def similar(name: str, limit: int = 5, likeness: float = 0.75) -> list[str]:
+    """The attributes that are spelt much like a name, such as `nodjs` or `scala340`. To offer some, use `search`."""
     last = name.rpartition(".")[2][:80]
     bare = re.sub(r"[-_.]?v?\d[\d_.]*$", "", last)
     found = [attr for word in (last, bare) if word for attr in everyday(word)]
     known, wanted = _by_lower_case(), last.lower().replace("_", "-")
     near = [each for each in known if abs(len(each) - len(wanted)) < 4 and set(each[:2]) & set(wanted[:2])]
-    found += [known[each] for each in difflib.get_close_matches(wanted, near, limit, 0.75)]
+    found += [known[each] for each in difflib.get_close_matches(wanted, near, limit, likeness)]
     return [attr for attr in dict.fromkeys(found) if attr != name][:limit]
 
 
@@ -140,6 +140,18 @@ def request(text: str, evidence: Evidence) -> Need:
 
     name, _, version = text.strip().partition("@")
     return Need(Naming.NIX, name, evidence, (ranges.npm(version) or Constraint.pinned(version)) if version else None)
+
+
+@cache
+def table_attrs() -> frozenset[str]:
+    """Every attribute that a table of resolve/data names."""
+    features, distros = table("features"), table("distro")
+    named = [value for part in table("preferred").values() if isinstance(part, dict) for value in part.values()]
+    named += [*features["editor"].values(), *features["alike"], table("ambient")["stdenv_packages"]]
+    named += [family.default for family in families.families().values()]
+    specs = [*(f.get("needs", "") for f in features["feature"].values()), *distros["names"].values()]
+    named += re.findall(r"nix:([\w.+-]+)", " ".join(specs))
+    return frozenset(attr for text in named for attr in text.split())
 
 
 @cache

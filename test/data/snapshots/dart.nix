@@ -14,7 +14,7 @@
     {
       devShells = forAllSystems (pkgs: {
         default = pkgs.mkShell {
-          packages = pkgs.lib.optionals pkgs.stdenv.hostPlatform.isLinux [
+          packages = [
             pkgs.dart # pubspec.yaml is a Dart package
           ];
         };

@@ -1,4 +1,4 @@
-# What nixpkgs knows of some attributes. Without `deep`, only their `meta` is read, on the first system.
+# What nixpkgs knows of some attributes. Without `deep`, only their `meta` is read.
 {
   attrs,
   patterns,
@@ -45,6 +45,16 @@ let
     in
     load system { allowUnfreePredicate = allow "unfree"; allowInsecurePredicate = allow "insecure"; };
   evaluates = path: pkgs: attempt null ((walk pkgs path).drvPath or null) != null;
+  worksOn = system: path: has system && (evaluates path strict.${system} || evaluates path (lenient system path));
+
+  availableOn = system: (lib.meta.availableOn or (_: _: true)) platforms.${system};
+  # An attribute may be another package on each system, as `dart` is. Loading a system takes time, so it is asked only
+  # about what the first would deny it: a wrong yes fails the flake's check, but a wrong no would pass unseen.
+  offers = system: path:
+    let
+      own = walk strict.${system} path;
+    in
+    has system && attempt false (own ? meta && availableOn system own) && worksOn system path;
 
   describe = path:
     let
@@ -52,8 +62,8 @@ let
       meta = package.meta or { };
       pname = lib.getName package;
       usable = system:
-        if deep then has system && (evaluates path strict.${system} || evaluates path (lenient system path))
-        else (lib.meta.availableOn or (_: _: true)) platforms.${system} package;
+        if deep then worksOn system path
+        else availableOn system package || offers system path;
     in
     attempt null (
       if deep && filter has systems == [ ] || package == null then null
@@ -66,6 +76,7 @@ let
         insecure = lib.optional (meta.knownVulnerabilities or [ ] != [ ]) pname;
         broken = meta.broken or false;
         main = toString (meta.mainProgram or "");
+        description = attempt "" (toString (meta.description or ""));
       }
     );
 

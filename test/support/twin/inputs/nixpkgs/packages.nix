@@ -101,6 +101,11 @@ all
   terraform-wrapper = twin.make { pname = "terraform-wrapper"; version = "1.0"; buildInputs = [ pkgs.terraform ]; };
   broken-tool = twin.make { pname = "broken-tool"; version = "0.1"; meta.broken = true; };
   unbuildable-tool = twin.make { pname = "unbuildable-tool"; version = "0.1"; buildCommand = "echo 'it does not compile' >&2; exit 1"; };
+  # Another package on each kind of system, whose `meta` knows nothing of the other.
+  split-tool = twin.make { pname = "split-tool"; version = "0.1"; meta = {
+    description = "Tool for\n two systems";
+    platforms = if pkgs.stdenv.hostPlatform.isLinux then lib.platforms.linux else lib.platforms.darwin;
+  }; };
   # An error that tryEval cannot catch.
   aborting-tool = abort "this package's expression is faulty";
 }
