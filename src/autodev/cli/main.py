@@ -28,6 +28,7 @@ GROUPS = {
         "update": ("update", "Move to a newer nixpkgs, repair what that breaks, and show the versions."),
         "add": ("change:add", "Add packages to the dev shell, or change a version."),
         "remove": ("change:remove", "Take packages out of the dev shell."),
+        "search": ("search", "Find packages by name, command, library or description."),
         "chat": ("chat", "Change or question the dev shell in plain words."),
         "doctor": ("doctor", "Check Nix, flakes and the model servers."),
     },

@@ -103,8 +103,7 @@ def _held(draft: Draft, line: Line, release: Release) -> Iterator[PackageInfo]:
         systems := tuple(filter(release.has, draft.shell.systems))
     ):
         pname = "python" if line.attr == "python27" else {"jdk": "openjdk"}.get(line.tool, attrs[-1])
-        licence = parse_version(releases.tools()[line.tool].get("unfree", ""))
-        unfree = (pname,) * bool(licence and parse_version(line.version) >= licence)
+        unfree = (pname,) * line.unfree
         insecure = (pname,) * (line.places[release] is Standing.INSECURE)
         yield PackageInfo(attrs[0], pname, line.version, systems, unfree, insecure)
 

@@ -78,6 +78,11 @@ class Line:
         line = version[: family.width(version)]
         return Constraint((Span(line, following(line)),), show_version(line))
 
+    @property
+    def unfree(self) -> bool:
+        since = parse_version(tools()[self.tool].get("unfree", ""))
+        return bool(since and parse_version(self.version) >= since)
+
 
 def tools() -> dict[str, dict[str, Any]]:
     found: dict[str, dict[str, Any]] = table("older")["tool"]

@@ -148,14 +148,16 @@ class Successors:
 
 def unknown(name: str, packages: PackageSource) -> tuple[str, list[str]]:
     """What to say of a name that this nixpkgs lacks, and the attributes to offer. A successor is first."""
+    from autodev.resolve import search
+
     removed = catalog().removed(name) or name in table("renamed")["forgotten"]
     said = packages.why_not(name).partition("\n")[0].rstrip(".") if catalog().removed(name) else ""
     successor = Successors(packages, [name]).of(name, removed=True, guess=False) if removed else None
-    guesses = [*([successor.info.attr] if successor else []), *advised(said), *names.similar(name)]
+    guesses = [*([successor.info.attr] if successor else []), *advised(said), *search.suggest(name)]
     found = packages.lookup(guesses)
     near = [attr for attr in dict.fromkeys(guesses) if attr in found]
     cause = f"no longer has {name}" if removed else f"has no package or command called {name}"
-    cure = f"Did you mean {', '.join(near)}?" if near else "Look for its name on search.nixos.org."
+    cure = f"Did you mean {', '.join(near)}?" if near else "Look for it with `autodev search`."
     return f"nixpkgs {cause}{f' ({said})' if said else ''}. {cure}", near
 
 

@@ -15,7 +15,7 @@ from autodev.prompt import budget
 from autodev.prompt.builder import build
 from autodev.repair.candidate import Candidate
 from autodev.repair.planner import Planner
-from autodev.resolve import names
+from autodev.resolve import names, search
 from autodev.system.secrets import redact
 
 MAX_PROBLEMS = 6
@@ -133,7 +133,7 @@ class Briefing:
         written = listed(candidate.text)
         real = planner.packages.lookup(written)
         doubtful = list(dict.fromkeys(filter(None, [*blamed, *(name for name in written if name not in real)])))
-        options = {name: names.similar(name) for name in doubtful[:MAX_PROBLEMS]}
+        options = {name: search.suggest(name) for name in doubtful[:MAX_PROBLEMS]}
         options |= {need.name: names.candidates(need)[:5] for need in (failure.needs if failure else ())}
         real = planner.packages.lookup({attr for attrs in options.values() for attr in attrs})
         lines = [f"The project needs these nixpkgs packages: {', '.join(needed)}."] if needed else []

@@ -19,8 +19,7 @@ from autodev.repair.models import patches
 from autodev.repair.models.briefing import diagnosis
 from autodev.repair.models.session import Session
 from autodev.repair.planner import Planner
-from autodev.resolve import names
-from autodev.resolve.catalog import catalog
+from autodev.resolve import search
 from autodev.system.secrets import redact
 from autodev.verify.verifier import Verifier
 
@@ -123,6 +122,5 @@ def _listing(flake: Flake, path: str, focus: int | None, tokens: int) -> str:
 
 
 def _real_names(problem: Problem) -> str:
-    similar = names.similar(problem.subject) if problem.cause in (Cause.UNKNOWN_NAME, Cause.REMOVED) else []
-    real = [attr for attr in similar if problem.subject and attr != problem.subject and catalog().info(attr)]
+    real = search.suggest(problem.subject) if problem.cause in (Cause.UNKNOWN_NAME, Cause.REMOVED) else []
     return f"If {problem.subject} was meant as a package, nixpkgs has: {', '.join(real)}." if real else ""
