@@ -21,6 +21,7 @@ def _command(adding: bool, summary: str) -> Callable[..., None]:
     def command(
         words: Words,
         folder: c.InFolder = Path(),
+        shell: c.Shell = None,
         verify: c.Verify = None,
         run: c.Run = None,
         override_input: c.OverrideInput = None,
@@ -36,7 +37,7 @@ def _command(adding: bool, summary: str) -> Callable[..., None]:
 
         with c.Terminal(quiet) as terminal:
             flags = {"override_inputs": override_input, "allow_unfree": allow_unfree, "allow_insecure": allow_insecure}
-            request = c.make_request(folder, terminal, verify=verify, run=run, **flags)
+            request = c.make_request(folder, terminal, verify=verify, run=run, shell=shell, **flags)
             proposal = change.propose(request, add=words) if adding else change.propose(request, remove=words)
             written = [] if dry_run else list(change.apply(proposal))
         rung = proposal.verdict.rung

@@ -29,6 +29,7 @@ OUTPUT_LINES = 20
 def command(
     folder: c.Folder = Path(),
     in_folder: c.InFolder = Path(),
+    shell: c.Shell = None,
     verify: c.Verify = None,
     run: c.Run = None,
     override_input: c.OverrideInput = None,
@@ -47,7 +48,7 @@ def command(
     folder = c.project(folder, in_folder)
     with c.Terminal(quiet) as terminal:
         flags = {"override_inputs": override_input, "without_packages": without, "exclude": exclude}
-        request = c.make_request(folder, terminal, verify=verify, run=run, strict=strict, **flags)
+        request = c.make_request(folder, terminal, verify=verify, run=run, strict=strict, shell=shell, **flags)
         report = check(request)
     ok = report.passed and not (request.settings.strict and report.warnings)
     for warning in report.warnings:
@@ -58,6 +59,7 @@ def command(
         c.say(standing(report))
     if not report.passed:
         where = "" if folder == Path() else f" {shlex.quote(str(folder))}"
+        where += f" --shell {shlex.quote(shell)}" if shell else ""
         terminal.note(f"See what can be repaired with: autodev fix{where} --dry-run")
     raise typer.Exit(0 if ok else 1)
 

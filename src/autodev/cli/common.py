@@ -53,6 +53,7 @@ InFolder = Annotated[Path, _option("-C", text="The project; by default this fold
 Json = Annotated[bool, _option("--json", text="Print the result as JSON.")]
 Quiet = Annotated[bool, _option("--quiet", "-q", text="Print only results, warnings and errors.")]
 Yes = Annotated[bool | None, _option("--yes", "-y", text="Agree without being asked.")]
+Shell = Annotated[str | None, _option("--shell", text="Work on this one of the flake's shells.", value="NAME")]
 DryRun = Annotated[bool | None, _option("--dry-run", text="Print the result and write nothing.")]
 Strict = Annotated[bool | None, _option("--strict", text="Exit 1 on any warning.", panel=CHECKING)]
 Models = Annotated[

@@ -18,6 +18,7 @@ if TYPE_CHECKING:
 def command(
     folder: c.Folder = Path(),
     in_folder: c.InFolder = Path(),
+    shell: c.Shell = None,
     model: c.Models = None,
     attempts: c.Attempts = None,
     context: c.Context = None,
@@ -47,6 +48,7 @@ def command(
         request = c.make_request(
             folder,
             terminal,
+            shell=shell,
             models=model,
             attempts=attempts,
             context=context,

@@ -57,9 +57,12 @@ def command(
     if as_json:
         c.say_json(plan.to_json())
         return
-    held = [found for attr in plan.packages for found in plan.required if found.package == attr]
-    sections = {
-        f"In the shell (from {'the bundled catalog' if plan.source == 'catalog' else plan.nixpkgs})": held,
+    source, sections = "the bundled catalog" if plan.source == "catalog" else plan.nixpkgs, {}
+    for shell in plan.shells:
+        name = f" {shell.name}" * (len(plan.shells) > 1) + f", for {shell.folder}/" * bool(shell.folder)
+        held = [found for attr in shell.packages for found in shell.required if found.package == attr]
+        sections[f"In the shell{name} (from {source})"] = held
+    sections |= {
         "Needed, with no package of their own": [found for found in plan.required if not found.package],
         "Optional (add one with --with)": [f for f in plan.optional if f.package and f.package not in plan.packages],
         "No package known": plan.unmapped,

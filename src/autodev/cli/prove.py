@@ -25,6 +25,7 @@ def command(
     run: Annotated[
         list[str] | None, typer.Option("--run", metavar="CMD", help="Run this in place of the workflow. Repeatable.")
     ] = None,
+    shell: c.Shell = None,
     isolate: c.Isolate = None,
     model: c.Models = None,
     attempts: c.Attempts = None,
@@ -51,7 +52,7 @@ def command(
     with c.Terminal(quiet) as terminal:
         flags = {"models": model, "attempts": attempts, "context": context, "timeout": timeout, "repair": repair}
         flags |= {"override_inputs": override_input, "without_packages": without, "exclude": exclude, "run": run}
-        flags |= {"allow_unfree": allow_unfree, "allow_insecure": allow_insecure, "isolate": isolate}
+        flags |= {"allow_unfree": allow_unfree, "allow_insecure": allow_insecure, "isolate": isolate, "shell": shell}
         result = prove(c.make_request(folder, terminal, prove=True, yes=yes, dry_run=dry_run, **flags))
     warnings = worded([*result.standing.warnings, *result.usage.warnings])
     for warning in warnings:
@@ -72,7 +73,7 @@ def command(
 def account(proof: ProofReport) -> list[str]:
     lines = [
         f"  {step.result.replace('_', ' '):10}{step.command}"
-        + f"  (in {step.folder})" * bool(step.folder)
+        + step.where
         + ("" if step.seconds is None else f"  [{step.seconds:.1f} s]")
         for step in proof.steps
     ]

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from autodev.commands import config, files
@@ -12,8 +12,10 @@ from autodev.commands.request import Request, for_own_flake
 from autodev.core.errors import AutodevError, InputError
 from autodev.core.need import Need, Weight
 from autodev.core.notice import Notice, worded
+from autodev.core.shell import DEFAULT, Shell
 from autodev.core.verdict import DRIFT, Lack, Origin, Rung, Verdict
 from autodev.core.version import parse_version, show_version
+from autodev.flake import shells
 from autodev.flake.mentions import shell_mentions
 from autodev.flake.source import MAIN, Flake
 from autodev.repair import following, solve
@@ -55,10 +57,23 @@ class Proposal:
     notes: tuple[Notice, ...] = ()  # things to do next, such as how to start a service
     needs: tuple[Need, ...] = ()  # those that a run found, to record too
     held: tuple[str, ...] = ()  # the words that were asked for, each with the version that the shell has for it
+    shell: Shell | None = None  # the one whose own choices they are; None is the whole project
 
     @property
     def diff(self) -> str:
         return files.diff(self.before, self.after)
+
+
+@dataclass(frozen=True)
+class _Change:
+    """What was done to one shell."""
+
+    flake: Flake
+    plan: Plan
+    choices: Choices
+    wanted: dict[str, Requirement]  # by the word that asks for each
+    done: tuple[str, ...]
+    refused: tuple[Notice, ...]  # the lesser parts that could not be made
 
 
 def propose(job: Request, add: Sequence[str] = (), remove: Sequence[str] = (), start: Flake | None = None) -> Proposal:
@@ -72,24 +87,38 @@ def propose(job: Request, add: Sequence[str] = (), remove: Sequence[str] = (), s
     if flake.main.root.has_error:
         raise BrokenFlakeError(f"{MAIN} is not valid Nix. Run `autodev fix` first")
     old, verifier = for_own_flake(job, flake)
-    choices = read_choices(flake, old, add, remove)
-    new = old.choosing(config.with_choices(old.settings, choices.added, choices.removed))
-    wanted = [_requirement(word, need, new.plan) for word, need in choices.wanted.items()]
-    edited, refused = _edited(flake, old, new.plan, choices, wanted)
+    changes = _in_each_shell(flake.at(old.name), old, add, remove)
+    added, removed = (
+        tuple(dict.fromkeys(w for e in changes for w in getattr(e.choices, k))) for k in ("added", "removed")
+    )
+    new, plan = old.choosing(config.with_choices(old.settings, added, removed)), old.plan
+    for each in changes:
+        plan = plan.with_shell(each.plan) if plan.parts else each.plan
+    new.plan = plan
+    fixes = [
+        Notice("shells.fix", name=e.plan.shell.name, fix=fix) if plan.parts else fix for e in changes for fix in e.done
+    ]
+    edited = Candidate(changes[-1].flake.at(old.name), Origin.USER, USER, plan, fixes=tuple(map(str, fixes)))
+    wanted = {word: found for each in reversed(changes) for word, found in each.wanted.items()}
     outcome = solve.settle(edited, new, verifier, admit=bool(wanted))
     best = outcome.best or edited
-    _require_no_worse(best.verdict, wanted, outcome.advice, Candidate(flake, Origin.USER, USER, old.plan), verifier)
+    _require_no_worse(best.verdict, changes, outcome.advice, Candidate(flake, Origin.USER, USER, old.plan), verifier)
 
-    warnings = [*refused, *outcome.advice, *_losses(best.flake, old.plan, choices)]
+    warnings = [*(notice for each in changes for notice in each.refused), *outcome.advice]
+    for each in changes:
+        name = each.plan.shell.name
+        warnings += _losses(best.flake.at(name), old.plan.shells[name], each.choices)
     if best.verdict.rung is Rung.UNCHECKED:
         warnings.append(Notice("repair.change-unchecked", cause=str(old.connection.outage or "")))
     known = [*old.plan.warnings, *(each.notice for each in old.plan.unmet)]
-    warnings += [e for e in (*new.plan.warnings, *(each.notice for each in new.plan.unmet)) if e not in known]
+    warnings += [e for e in (*plan.warnings, *(each.notice for each in plan.unmet)) if e not in known]
     said = tuple(each.strip() for each in worded([*warnings, *(each.message for each in best.verdict.problems)]))
-    notes = tuple(note for note in new.plan.notes if note not in old.plan.notes)
-    held = tuple(map(_as_held, choices.wanted, wanted))
-    recorded = choices.added, choices.removed
-    return Proposal(job.project.root, flake, best.flake, best.verdict, best.fixes, *recorded, said, notes, held=held)
+    notes = tuple(note for note in plan.notes if note not in old.plan.notes)
+    held = tuple(map(_as_held, wanted, wanted.values()))
+    made = Proposal(
+        job.project.root, flake, best.flake, best.verdict, best.fixes, added, removed, said, notes, held=held
+    )
+    return replace(made, shell=plan.shell if old.is_one_of_several else None)
 
 
 def apply(proposal: Proposal) -> Applied:
@@ -98,7 +127,8 @@ def apply(proposal: Proposal) -> Applied:
     applied = files.to_write(root, proposal.before, proposal.after, proposal.verdict.lock)
     if proposal.added or proposal.removed or proposal.needs:
         old = files.read(root, config.PROJECT_FILE)
-        if (new := config.with_recorded(root, proposal.added, proposal.removed, proposal.needs)) != old:
+        new = config.with_recorded(root, proposal.added, proposal.removed, proposal.needs, shell=proposal.shell)
+        if new != old:
             applied[config.PROJECT_FILE] = old, new
     files.replace(root, applied)
     return applied
@@ -134,28 +164,59 @@ def _as_held(word: str, found: Requirement) -> str:
     return f"{name}@{show_version(found.version.spans[0].low)}"
 
 
-def _edited(
-    flake: Flake, old: Planner, new: Plan, choices: Choices, wanted: list[Requirement]
-) -> tuple[Candidate, tuple[Notice, ...]]:
-    """The flake with the change, and the lesser parts of it that could not be made."""
+def _in_each_shell(flake: Flake, planner: Planner, add: Sequence[str], remove: Sequence[str]) -> list[_Change]:
+    """Each change is made to the flake of the one before.
+
+    What is asked of the whole project reaches the default shell and those of its parts, unless a part says otherwise.
+    """
+    if not planner.plan.parts:
+        return [_changed(flake, planner, add, remove)]
+    shares = planner.choosing(config.with_choices(planner.settings, add, remove)).shares
+    changes: list[_Change] = []
+    unlisted: dict[str, wishes.UnclearNameError] = {}
+    found: set[str] = set()
+    for name, share in planner.shares.items():
+        if name != DEFAULT and not (share.folder and shells.shells(flake.at(name))):
+            continue
+        one, going = planner.of(name), []
+        settings = shares[name].settings if name in shares else config.with_choices(one.settings, add, remove)
+        for word in (word for word in remove if word in settings.without_packages):
+            try:
+                read_choices(flake.at(name), one, (), [word])
+                going.append(word)
+            except wishes.UnclearNameError as error:
+                unlisted.setdefault(word, error)
+        changes.append(_changed(flake.at(name), one, [word for word in add if word in settings.with_packages], going))
+        flake, found = changes[-1].flake, found | {*going}
+    if unknown := next((error for word, error in unlisted.items() if word not in found), None):
+        raise unknown
+    return changes
+
+
+def _changed(flake: Flake, old: Planner, add: Sequence[str], remove: Sequence[str]) -> _Change:
+    choices = read_choices(flake, old, add, remove)
+    new = old.choosing(config.with_choices(old.settings, choices.added, choices.removed)).plan
+    wanted = {word: _requirement(word, need, new) for word, need in choices.wanted.items()}
     for package in new.shell.packages:
         if package.attr in choices.removed and following.is_ours(flake, package):
             raise ChangeError(f"{package.attr} comes with another of the shell's packages, so it cannot go by itself")
-    unmet = {program(each.package.attr) for each in wanted if not following.meets(flake, old, each)}
+    unmet = {program(each.package.attr) for each in wanted.values() if not following.meets(flake, old, each)}
     lacking = [e.attr for e in old.plan.shell.packages if program(e.attr) in unmet and e.attr not in choices.listed]
     edited = following.follow(flake, old, old.plan, new, lacking, choices.gone)
     if fatal := [each for each in edited.refused if each.code in FATAL]:
         raise ChangeError(fatal[0])
     absent = [f"{name} was not in the shell's lists, and is no longer asked for" for name in choices.absent]
-    return Candidate(edited.flake, Origin.USER, USER, new, fixes=(*absent, *map(str, edited.done))), edited.refused
+    return _Change(edited.flake, new, choices, wanted, (*absent, *map(str, edited.done)), edited.refused)
 
 
 def _require_no_worse(
-    verdict: Verdict, wanted: list[Requirement], advice: Sequence[Notice], start: Candidate, verifier: Verifier
+    verdict: Verdict, changes: list[_Change], advice: Sequence[Notice], start: Candidate, verifier: Verifier
 ) -> None:
     """Raises unless the shell has what was asked for, and nothing is wrong that was not wrong before."""
-    asked = {each.package.attr for each in wanted}
-    if failed := [each for each in verdict.unmet if each.package in asked]:
+    wanted = {
+        (name, e.package.attr) for each in changes for e in each.wanted.values() for name in ("", each.plan.shell.name)
+    }
+    if failed := [each for each in verdict.unmet if (each.shell, each.package) in wanted]:
         raise ChangeError(f"The edit did not take effect. {failed[0].notice}")
     if not (faults := [problem for problem in verdict.problems if problem.cause not in DRIFT]):
         return

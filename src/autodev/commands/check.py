@@ -9,6 +9,7 @@ from autodev.commands import files
 from autodev.commands.request import Request, for_own_flake
 from autodev.commands.unmet import described
 from autodev.core.notice import Notice, worded
+from autodev.core.shell import DEFAULT
 from autodev.core.verdict import Origin, Rung, Verdict
 from autodev.flake.source import MAIN, Flake
 from autodev.project import git
@@ -34,6 +35,7 @@ class Report:
     verdict: Verdict
     target: Rung
     warnings: tuple[Notice, ...]
+    shell: str = DEFAULT  # the one that was asked for
 
     @property
     def passed(self) -> bool:
@@ -48,18 +50,28 @@ class Report:
         ]
 
     def to_json(self) -> dict[str, Any]:
-        held = [each for each in self.verdict.held if each.direct]
         return {
             "rung": str(self.verdict.rung),
             "target": str(self.target),
             "problems": [asdict(problem) for problem in self.verdict.problems],
             "drift": [asdict(drift) for drift in self.drift],
-            "packages": [each.pname for each in held],
-            "versions": {each.pname: each.version for each in reversed(held)},
+            **_contents(self.verdict),
+            "shells": [
+                {"name": name, "rung": str(each.rung), **_contents(each)}
+                for name, each in (self.verdict.shells or {self.shell: self.verdict}).items()
+            ],
             "unmet": [asdict(each) for each in described(self.verdict.unmet)],
             "warnings": worded(self.warnings),
             "flake": self.flake.text,
         }
+
+
+def _contents(verdict: Verdict) -> dict[str, Any]:
+    held = [each for each in verdict.held if each.direct]
+    return {
+        "packages": [each.pname for each in held],
+        "versions": {each.pname: each.version for each in reversed(held)},
+    }
 
 
 def check(request: Request) -> Report:
@@ -75,4 +87,4 @@ def report(planner: Planner, flake: Flake, verdict: Verdict, target: Rung) -> Re
     # A flake that git does not know yet is checked beside the files that git would track.
     if (tracked := git.tracked_files(planner.project.root)) and MAIN not in tracked:
         warnings += [Notice("repair.untracked", path=file.path) for file in flake.sources if file.path not in tracked]
-    return Report(flake, verdict, target, tuple(dict.fromkeys(warnings)))
+    return Report(flake, verdict, target, tuple(dict.fromkeys(warnings)), planner.name)

@@ -10,12 +10,12 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from autodev.commands import environment_keys, project_keys
+from autodev.commands import environment_keys, project_keys, shell_keys
 from autodev.core.errors import InputError
 from autodev.core.need import PROJECT_FILE as PROJECT_FILE
 from autodev.core.need import Need
-from autodev.core.settings import Settings
-from autodev.core.shell import SYSTEMS
+from autodev.core.settings import Declared, Settings
+from autodev.core.shell import SYSTEMS, Shell
 from autodev.project import formats
 from autodev.project.decoding import decode
 from autodev.resolve.names import program
@@ -130,6 +130,7 @@ KEYS: dict[str, tuple[str, Callable[[Any], Any]]] = {
 TABLES: dict[str, tuple[str, Callable[[Any], Any]]] = {
     "workflow": ("workflow", project_keys.read_workflow),
     "needs": ("needs", project_keys.read_needs),
+    "shells": ("shells", shell_keys.read_shells),
     "env": ("needs", environment_keys.read_env),
     "hook": ("needs", environment_keys.read_hook),
 }
@@ -193,21 +194,32 @@ def with_recorded(
     remove: Iterable[str] = (),
     needs: Iterable[Need] = (),
     nixpkgs: str | None = None,
+    shell: Shell | None = None,
 ) -> str:
-    """The text of the project's file with these choices and needs. Its comments, layout and line ends are kept."""
+    """The text of the project's file with these choices and needs. Its comments, layout and line ends are kept.
+
+    With `shell`, the choices are that shell's own.
+    """
     import tomlkit
 
     path = root / PROJECT_FILE
     before = _layered(Settings(), _from_file(path, PROJECT_KEYS, inside=root))
-    after = with_choices(before, add, remove)
     document = tomlkit.parse(_content(path, root))
     document.setdefault("version", FORMAT)
+    table: Any = document
+    if shell and (add or remove):
+        own = before.shells.get(shell.name, Declared())
+        before, table = (
+            Settings(with_packages=own.packages, without_packages=own.without),
+            shell_keys.table(document, shell),
+        )
+    after = with_choices(before, add, remove)
     for key in ("packages", "without"):
         values = getattr(after, KEYS[key][0])
         if values != getattr(before, KEYS[key][0]):
-            if not isinstance(document.get(key), list):
-                document[key] = []
-            listed: Any = document[key]
+            if not isinstance(table.get(key), list):
+                table[key] = []
+            listed = table[key]
             for value in [value for value in listed if value not in values]:
                 listed.remove(value)
             listed.extend([value for value in values if value not in listed])

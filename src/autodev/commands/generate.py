@@ -6,6 +6,7 @@ from typing import Any
 
 from autodev.commands import proving, writing
 from autodev.commands.config import INTEL_MAC, INTEL_MAC_NIXPKGS
+from autodev.commands.plan import ShellReport, shell_reports
 from autodev.commands.request import Request, for_new_flake
 from autodev.commands.unmet import UnmetNeed, described
 from autodev.core.notice import Notice, worded
@@ -41,6 +42,7 @@ class Result:
     cost: float | None = None
     unmet: list[UnmetNeed] = field(default_factory=list)  # each is among the warnings or the problems too
     proof: proving.ProofReport | None = None  # with `prove`
+    shells: list[ShellReport] = field(default_factory=list)  # where the rules wrote the flake
 
     def to_json(self) -> dict[str, Any]:
         fields = asdict(self)
@@ -71,7 +73,12 @@ def generate(request: Request) -> Result:
         request.progress.alert(str(Notice("settings.code-written", code=project_code.listing(best.plan.code))))
     if not settings.dry_run:
         named = best.plan.shell.files if best.origin is Origin.RULES else []
-        written = writing.write(root, settings, best.text, best.verdict.lock, named, proving.found_needs(planner, best))
+        parts = [
+            each for each in best.plan.shell.others if best.origin is Origin.RULES or each.name in best.verdict.shells
+        ]
+        written = writing.write(
+            root, settings, best.text, best.verdict.lock, named, proving.found_needs(planner, best), parts
+        )
         result.written = written.files
         result.notes += worded(written.notes)
         result.warnings += worded(written.warnings)
@@ -96,6 +103,7 @@ def _result(planner: Planner, outcome: solve.Outcome) -> Result:
         verdict = best.verdict
         result.rung, result.author, result.flake = str(verdict.rung), str(best.author), best.text
         result.packages, result.unmet = _packages(best), described(verdict.unmet)
+        result.shells = shell_reports(best.plan) if best.origin is Origin.RULES else []
         result.notes = worded([*(best.plan.notes if best.origin is Origin.RULES else ()), *best.notes])
         warnings += [*(each.notice for each in verdict.unmet if not each.package), *best.warnings, *verdict.warnings]
         (warnings if outcome.accepted else result.problems).extend(map(_described, verdict.problems))
@@ -109,7 +117,7 @@ def _result(planner: Planner, outcome: solve.Outcome) -> Result:
 
 def _packages(candidate: Candidate) -> list[str]:
     if candidate.origin is Origin.RULES:
-        return [package.attr for package in candidate.plan.shell.packages]
+        return list(dict.fromkeys(package.attr for package in candidate.plan.packages))
     from autodev.flake.packages import listed
 
     return listed(candidate.text)

@@ -7,7 +7,7 @@ from autodev.commands.proving import StepReport, step_reports
 from autodev.commands.unmet import UnmetNeed, described
 from autodev.core.notice import Notice, worded
 from autodev.repair.planner import Planner
-from autodev.resolve.plan import Choice
+from autodev.resolve.plan import Choice, Plan
 
 
 @dataclass(frozen=True)
@@ -26,6 +26,22 @@ class Finding:
 
 
 @dataclass(frozen=True)
+class ShellReport:
+    name: str
+    folder: str  # of its part; empty for the default, and for a shell that is for no part
+    packages: list[str]
+    required: list[Finding]
+
+
+def shell_reports(plan: Plan) -> list[ShellReport]:
+    """The default first."""
+    return [
+        ShellReport(name, e.shell.folder, [each.attr for each in e.packages], list(map(_finding, e.choices)))
+        for name, e in plan.shells.items()
+    ]
+
+
+@dataclass(frozen=True)
 class PlanReport:
     source: str  # "nixpkgs" when Nix confirmed the names, else "catalog"
     nixpkgs: str
@@ -37,6 +53,7 @@ class PlanReport:
     notes: list[str]
     unmet: list[UnmetNeed] = field(default_factory=list)  # each is among the warnings too
     steps: list[StepReport] = field(default_factory=list)
+    shells: list[ShellReport] = field(default_factory=list)  # the other keys speak for them all
 
     def to_json(self) -> dict[str, Any]:
         return {"ok": True, **asdict(self)}
@@ -49,7 +66,7 @@ def report(planner: Planner) -> PlanReport:
     return PlanReport(
         plan.source,
         plan.shell.nixpkgs,
-        [package.attr for package in plan.shell.packages],
+        list(dict.fromkeys(package.attr for package in plan.packages)),
         [_finding(choice) for choice in plan.choices],
         [_finding(choice) for choice in plan.optional],
         [
@@ -60,6 +77,7 @@ def report(planner: Planner) -> PlanReport:
         worded(plan.notes),
         described(plan.unmet),
         steps,
+        shell_reports(plan),
     )
 
 

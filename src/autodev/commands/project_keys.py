@@ -3,6 +3,7 @@
 import posixpath
 import re
 from collections.abc import Mapping
+from dataclasses import replace
 from typing import Any
 
 from autodev.core.need import PROJECT_FILE, Evidence, Naming, Need, Weight, from_specs, recorded
@@ -43,20 +44,21 @@ def _need(entry: Mapping[str, Any]) -> Need:
     from autodev.detect import ranges
 
     texts = all(isinstance(text, str) for text in entry.values())
-    if not texts or set(entry) - {"need", "version", "reason"} or not _SPEC.fullmatch(entry.get("need", "")):
+    if not texts or set(entry) - {"need", "version", "reason", "shell"} or not _SPEC.fullmatch(entry.get("need", "")):
         raise ValueError('tables such as { need = "cmd:jq", version = ">=1.7", reason = "the tests call it" }')
     version = ranges.npm(entry["version"]) if "version" in entry else None
     if "version" in entry and not version:
         raise ValueError('tables whose version is a release or a range, such as "22" or ">=3.9 <3.12"')
     need = from_specs(entry["need"], Evidence(PROJECT_FILE, None, ""), version=version)[0]
-    return recorded(need, entry.get("reason") or "it is needed")
+    return recorded(replace(need, shell=entry.get("shell", "")), entry.get("reason") or "it is needed")
 
 
 def entry_of(need: Need) -> dict[str, str]:
     """What autodev.toml keeps of a need that a run found. `read_needs` gives it back."""
     spec = f"{need.naming}:{need.name}" + f">{need.loaded_by}" * bool(need.loaded_by)
     version = {"version": _range(need.version)} if need.version else {}
-    return {"need": spec + f"@{need.platform}" * bool(need.platform), **version, "reason": need.values("reason")[0]}
+    spec, shell = spec + f"@{need.platform}" * bool(need.platform), {"shell": need.shell} if need.shell else {}
+    return {"need": spec, **version, "reason": need.values("reason")[0], **shell}
 
 
 def _range(version: Constraint) -> str:

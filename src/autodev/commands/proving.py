@@ -10,6 +10,7 @@ from autodev.core.errors import AutodevError, InputError
 from autodev.core.need import PROJECT_FILE, Need
 from autodev.core.notice import Notice, worded
 from autodev.core.run import Blame, Ran
+from autodev.core.shell import DEFAULT
 from autodev.core.step import Phase, Step
 from autodev.core.verdict import Rung
 from autodev.repair.candidate import Candidate
@@ -32,10 +33,16 @@ class StepReport:
     result: str = "not_run"  # or passed, failed or timed_out
     status: int | None = None
     seconds: float | None = None
+    shell: str = DEFAULT
 
     def __str__(self) -> str:
         place = f"{self.file}:{self.line}" if self.line else self.file
-        return f"{self.phase:8}{self.command}{f'  (in {self.folder})' * bool(self.folder)}  # {place} {self.why}"
+        return f"{self.phase:8}{self.command}{self.where}  # {place} {self.why}"
+
+    @property
+    def where(self) -> str:
+        said = [f"in {self.folder}"] * bool(self.folder) + [f"shell {self.shell}"] * (self.shell != DEFAULT)
+        return f"  ({', '.join(said)})" * bool(said)
 
 
 @dataclass(frozen=True)
@@ -55,7 +62,7 @@ def agreed_proof(request: Request, planner: Planner) -> Proof:
 
     nix, settings = planner.connection.nix, request.settings
     assert nix
-    if not (steps := given_steps(settings.run) or planner.steps):
+    if not (steps := given_steps(settings.run, planner.name) or planner.steps):
         raise AutodevError(str(Notice("prove.no_steps", root=request.project.root)))
     # Bubblewrap runs outside the sandbox, so it never comes from a nixpkgs that the project names.
     own = settings.nixpkgs if settings.nixpkgs != settings.project_nixpkgs else None
@@ -70,10 +77,8 @@ def agreed_proof(request: Request, planner: Planner) -> Proof:
 
 def step_reports(steps: Sequence[Step], ran: Sequence[Ran] = ()) -> list[StepReport]:
     reports = [
-        StepReport(
-            str(step.phase), step.command, step.folder, step.evidence.file, step.evidence.line, step.evidence.why
-        )
-        for step in steps
+        StepReport(str(e.phase), e.command, e.folder, e.evidence.file, e.evidence.line, e.evidence.why, shell=e.shell)
+        for e in steps
     ]
     for number, each in enumerate(ran):
         result = "timed_out" if each.timed_out else "passed" if each.status == 0 else "failed"
@@ -101,7 +106,8 @@ def report(proof: Proof, outcome: Outcome) -> ProofReport:
 
 def found_needs(planner: Planner, best: Candidate) -> tuple[Need, ...]:
     """The needs that the runs found, and that autodev.toml does not have yet."""
-    return tuple(need for need in best.plan.needs if need.evidence.file == PROJECT_FILE and need not in planner.needs)
+    found = (need for need in best.plan.needs if need.evidence.file == PROJECT_FILE and need not in planner.needs)
+    return tuple(replace(need, shell=planner.name) if planner.is_one_of_several else need for need in found)
 
 
 def _dropped(outcome: Outcome) -> list[Candidate]:

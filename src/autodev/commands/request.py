@@ -7,10 +7,13 @@ from functools import partial
 from pathlib import Path
 
 from autodev.core.errors import InputError
+from autodev.core.notice import Notice
 from autodev.core.progress import Progress
 from autodev.core.settings import Settings
+from autodev.core.shell import DEFAULT
 from autodev.core.verdict import Rung
 from autodev.flake.source import LOCK, Flake
+from autodev.flake.text import string
 from autodev.nix.connection import Connection
 from autodev.project.view import Project
 from autodev.repair.planner import Planner
@@ -53,4 +56,18 @@ def for_own_flake(
     connection.lock = flake.edits.get(LOCK)
     consent = replace(request.consent, settings=settings, may_ask=may_ask, granted=partial(allow.allows, flake))
     planner = Planner(project, settings, request.progress, connection, consent, stale=[])
+    if settings.shell:
+        require_shell(flake, settings.shell, planner)
+        planner = planner.of(settings.shell)
     return planner, Verifier(project, connection, consent, Rung.COMPLETE)
+
+
+def require_shell(flake: Flake, name: str, planner: Planner) -> None:
+    """Refuses a name that the flake's text does not have. Where its shells' names are computed, Nix will tell."""
+    from autodev.flake import shells
+
+    names = shells.names(flake) or ({DEFAULT} if shells.shells(flake) else set())
+    computed = any(string(name) in file.text for file in flake.sources)
+    if names and name not in names and name != DEFAULT and not computed:
+        code = "shells.unknown-part" if name in planner.shares else "shells.unknown"
+        raise InputError(str(Notice(code, name=name, names=sorted(names))))

@@ -18,10 +18,13 @@ class UnmetNeed:
     file: str
     line: int | None
     message: str
+    shell: str = ""  # the one that lacks it, where several were judged
 
 
 def described(unmet: Iterable[Unmet]) -> list[UnmetNeed]:
     return [
-        UnmetNeed(e.name, str(e.lack), e.wanted, e.found, e.package, e.evidence.file, e.evidence.line, str(e.notice))
+        UnmetNeed(
+            e.name, str(e.lack), e.wanted, e.found, e.package, e.evidence.file, e.evidence.line, str(e.notice), e.shell
+        )
         for e in unmet
     ]

@@ -2,6 +2,7 @@
 
 import itertools
 import os
+import posixpath
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass, field
@@ -12,6 +13,7 @@ from autodev.core.errors import InputError
 from autodev.core.need import Need
 from autodev.core.notice import Notice
 from autodev.core.settings import Settings
+from autodev.core.shell import Shell
 from autodev.project import git
 from autodev.system.storage import exclusive, write_together
 
@@ -39,11 +41,18 @@ def require_room(root: Path, settings: Settings) -> None:
 
 
 def write(
-    root: Path, settings: Settings, flake: str, lock: str | None, named: Sequence[str] = (), needs: Sequence[Need] = ()
+    root: Path,
+    settings: Settings,
+    flake: str,
+    lock: str | None,
+    named: Sequence[str] = (),
+    needs: Sequence[Need] = (),
+    parts: Sequence[Shell] = (),
 ) -> Written:
     """Writes every file or none.
 
     `named` are the project's files that the flake reads, which git must know of too. `needs` go into autodev.toml.
+    `parts` are the flake's named shells.
     """
     written, batch = Written(), _Batch()
     with exclusive(root):
@@ -58,7 +67,8 @@ def write(
                 if content is not None:
                     _replace(root / name, content.encode(errors="replace"), batch, written)
             if settings.direnv:
-                _use_flake(root / ".envrc", batch, written)
+                for shell in (None, *(each for each in parts if each.folder)):
+                    _use_flake(root, shell, batch, written)
             write_together(batch.contents, batch.modes)
         except InputError:
             for link in batch.links:
@@ -100,15 +110,21 @@ def _replace(path: Path, content: bytes, batch: _Batch, written: Written) -> Non
     batch.contents[path] = content
 
 
-def _use_flake(path: Path, batch: _Batch, written: Written) -> None:
+def _use_flake(root: Path, part: Shell | None, batch: _Batch, written: Written) -> None:
+    """In the .envrc of the project's top, or of a part."""
+    name = f"{part.folder}/.envrc" if part else ".envrc"
+    path, line = (
+        root / name,
+        f"use flake {posixpath.relpath('.', part.folder)}#{part.name}\n" if part else "use flake\n",
+    )
     if path.is_symlink():
         written.warnings.append(Notice("repair.envrc-link"))
         return
     old = _read(path) or b""
     if not re.search(rb"^[^#\n]*\buse[ _]flake\b", old, re.MULTILINE):
-        batch.contents[path] = old + (b"\n" if old and not old.endswith(b"\n") else b"") + b"use flake\n"
-        written.files.append(path.name)
-        written.notes.append(Notice("repair.envrc-added"))
+        batch.contents[path] = old + (b"\n" if old and not old.endswith(b"\n") else b"") + line.encode()
+        written.files.append(name)
+        written.notes.append(Notice("shells.envrc", folder=part.folder) if part else Notice("repair.envrc-added"))
 
 
 def intend_to_add(root: Path, settings: Settings, names: Sequence[str], written: Written) -> None:
@@ -116,7 +132,7 @@ def intend_to_add(root: Path, settings: Settings, names: Sequence[str], written:
     if not (settings.git_add and git.top_level(root)):
         return
     tracked = git.git(root, "ls-files", "-z", "--", *names).stdout.split("\0")
-    if not (new := [name for name in names if name not in tracked and name != ".envrc"]):
+    if not (new := [name for name in names if name not in tracked and posixpath.basename(name) != ".envrc"]):
         return
     failed = {name: done for name in new if (done := git.intend_to_add(root, name)).status}
     if added := [name for name in new if name not in failed]:

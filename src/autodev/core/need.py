@@ -71,6 +71,7 @@ class Need:
     platform: Platform | None = None
     loaded_by: str | None = None  # the command that opens this library at run time, so it must be on its loader path
     options: tuple[tuple[str, str], ...] = ()  # (key, value) details that a recipe in resolve/ reads
+    shell: str = ""  # the one in which a run found it, where there are several
 
     @property
     def kind(self) -> Literal["tool", "library", "service"]:

@@ -13,6 +13,15 @@ Verify = Literal["none", "check", "enter"]
 
 
 @dataclass(frozen=True)
+class Declared:
+    """What autodev.toml says of one named shell."""
+
+    folder: str = ""  # of its part. With none it is the shell of the part of its name, or else builds on the default.
+    packages: tuple[str, ...] = ()
+    without: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True)
 class Settings:
     models: tuple[str, ...] = ()
     prompt: str = "grounded"
@@ -28,6 +37,8 @@ class Settings:
     prove: bool = False
     workflow: Mapping[Phase, tuple[Step, ...]] = field(default_factory=dict)  # the phases that the project sets
     needs: tuple[Need, ...] = ()  # those of autodev.toml: what runs found, and its variables, hook and services
+    shell: str | None = None  # the one to work on; None is all that the project has
+    shells: Mapping[str, Declared] = field(default_factory=dict)
     isolate: bool = False
     pass_variables: tuple[str, ...] = ()  # what steps in a scratch copy get of the user's own
     pass_files: tuple[str, ...] = ()

@@ -1,9 +1,13 @@
 """A dev shell as data. `resolve` makes one and `flake` renders it."""
 
+from __future__ import annotations
+
 import re
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 
 SYSTEMS = ("x86_64-linux", "aarch64-linux", "aarch64-darwin")
+DEFAULT = "default"  # the shell that `nix develop` enters
 RUBY_INPUT = "nixpkgs-ruby"
 # What a flake calls the packages of an older release: `pkgs-24_11` for those of the input `nixpkgs-24_11`.
 OLDER_SET = r"pkgs-(?:\d\d_\d\d|ruby)"
@@ -13,6 +17,11 @@ def release_of(attr: str) -> str:
     """`pkgs-24_11` for `pkgs-24_11.nodejs_18`, and "" for an attribute of the main nixpkgs."""
     match = re.match(rf"({OLDER_SET})\.", attr)
     return match[1] if match else ""
+
+
+def nearest(path: str, folders: Iterable[str]) -> str:
+    """The innermost of the folders that is this path or holds it. The top of the project is the empty string."""
+    return max((folder for folder in folders if f"{path}/".startswith(f"{folder}/")), key=len, default="")
 
 
 @dataclass(frozen=True)
@@ -60,3 +69,9 @@ class Shell:
     inputs: list[Input] = field(default_factory=list)
     files: list[str] = field(default_factory=list)  # the project's files that the flake names
     folder: str = ""  # of the part that it is for, below the flake's
+    name: str = DEFAULT
+    others: list[Shell] = field(default_factory=list)  # the flake's named shells, where this is its default
+
+    @property
+    def every(self) -> list[Shell]:
+        return [self, *self.others]

@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from enum import StrEnum
 
 from autodev.core.need import Evidence
+from autodev.core.shell import DEFAULT
 
 
 class Phase(StrEnum):
@@ -24,3 +25,5 @@ class Step:
     folder: str
     """Where it runs, from the top of the project. The top itself is the empty string."""
     evidence: Evidence
+    shell: str = DEFAULT
+    """The one that it runs in."""

@@ -1,6 +1,9 @@
 """How far up the ladder a flake got, and what stopped it."""
 
-from dataclasses import dataclass
+from __future__ import annotations
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
 from enum import Enum, IntEnum, StrEnum, auto
 
 from autodev.core.need import Evidence
@@ -64,6 +67,7 @@ class Problem:
     imported: str = ""  # the file at fault, where that is not flake.nix
     version: str = ""  # of the package at fault
     system: str = ""  # the one on which it happens, where that is not this one
+    shell: str = ""  # the one at fault, where several were judged
 
 
 class Lack(StrEnum):
@@ -85,6 +89,7 @@ class Unmet:
     wanted: str | None = None  # the versions that would do
     found: str | None = None  # the version in the shell
     package: str | None = None  # the attribute that would meet it; None where autodev cannot
+    shell: str = ""  # the one that lacks it, where several were judged
 
 
 @dataclass(frozen=True)
@@ -108,6 +113,8 @@ class Verdict:
     warnings: tuple[Notice, ...] = ()
     run: Run | None = None  # if any steps were started
     failure: Failure | None = None  # what the output of a failed step says
+    # Where several shells were judged, the verdict on each that the flake has. `held` and `hook` are the default's.
+    shells: Mapping[str, Verdict] = field(default_factory=dict, hash=False)
 
     @property
     def usable(self) -> bool:

@@ -7,10 +7,13 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
+from autodev.core.shell import DEFAULT
 from autodev.flake import layout, scope, shells, syntax
 from autodev.flake.scope import Expr
 from autodev.flake.source import Flake, UnsafeEditError
+from autodev.flake.spelling import Speller
 from autodev.flake.syntax import SETS, Edit
+from autodev.flake.text import attr_path
 
 if TYPE_CHECKING:
     from tree_sitter import Node
@@ -123,13 +126,33 @@ def _mend_end(route: Route) -> Iterator[Edit]:
         if syntax.literal(route.names[0]) != OUTPUT or not scope.binder(route.shell.at(binding), "self"):
             raise UnsafeEditError(f"Rename the shell {name} at {route.shell.place} to {OUTPUT}.<system>.default")
         alias = f"default = self.{OUTPUT}.{_this_system(route)}.{syntax.source(last)};"
-        path = syntax.name_nodes(binding)
-        if None in syntax.names(binding):  # Nix lets a computed name be bound only once
-            yield Edit(path[-2].end_byte, last.start_byte, " = { ")
-            yield Edit.inserting(binding.end_byte, f" {alias} }};")
-        else:
-            written = syntax.decode(route.shell.file.data[binding.start_byte : last.start_byte])
-            yield layout.insert_after(route.shell.file, binding, written + alias)
+        yield from _beside(route.shell.at(binding), alias)
+
+
+def with_shell(flake: Flake, name: str) -> Flake:
+    """The flake with an empty shell of this name beside the default."""
+    edits = []
+    for shell in shells.required(flake):
+        site = shell.site or shell.call
+        binding = site.at(site.node.parent or site.node)
+        if binding.kind != "binding" or syntax.names(binding.node)[-1] != DEFAULT:
+            raise UnsafeEditError(f"the default shell at {site.place} is not written as `default = ...`")
+        speller = Speller(site)
+        member = f"{attr_path(name)} = {speller.attr('mkShell')} {{\n  packages = [\n  ];\n}};"
+        edits += [*((site.file, edit) for edit in _beside(binding, member)), *speller.edits]
+    return flake.edited(edits)
+
+
+def _beside(binding: Expr, member: str) -> Iterator[Edit]:
+    """Another member for the set in which a binding ends."""
+    node, path = binding.node, syntax.name_nodes(binding.node)
+    if None in syntax.names(node):  # Nix lets a computed name be bound only once
+        yield Edit(path[-2].end_byte, path[-1].start_byte, " = { ")
+        member = layout.indented(binding.file, member, layout.indent_at(binding.file, node.start_byte))
+        yield Edit.inserting(node.end_byte, f" {member} }};")
+    else:
+        written = syntax.decode(binding.file.data[node.start_byte : path[-1].start_byte])
+        yield layout.insert_after(binding.file, node, written + member)
 
 
 def _this_system(route: Route) -> str:

@@ -2,14 +2,14 @@
 
 from collections.abc import Iterator
 
-from autodev.core.shell import Package, Shell
+from autodev.core.shell import Input, Package, Shell
 from autodev.flake import hook, text
 from autodev.flake.syntax import operand
 from autodev.flake.text import attr_path, attrset, conditional_listing, indent, listing, string
 
 
 def render(shell: Shell) -> str:
-    names = ["nixpkgs", *(each.name for each in shell.inputs), "..."]
+    names = ["nixpkgs", *(each.name for each in _every_input(shell)), "..."]
     arguments = "{ " + ", ".join(names) + " }:" if len(names) < 4 else "{\n" + indent(",\n".join(names)) + "\n}:"
     body = "{\n" + indent(_dev_shells(shell)) + "\n};"
     outputs = "\n".join([arguments, "let", indent("\n".join(_helpers(shell))), "in", body])
@@ -20,17 +20,22 @@ def expression(package: Package) -> str:
     return package.expression or text.package(package.attr)
 
 
+def _every_input(shell: Shell) -> list[Input]:
+    return list({wanted.name: wanted for each in shell.every for wanted in each.inputs}.values())
+
+
 def _inputs(shell: Shell) -> str:
-    lines = [f"nixpkgs.url = {string(shell.nixpkgs)};", *map(text.declaration, shell.inputs)]
-    return f"inputs = {attrset(lines)};" if shell.inputs else f"inputs.{lines[0]}"
+    lines = [f"nixpkgs.url = {string(shell.nixpkgs)};", *map(text.declaration, _every_input(shell))]
+    return f"inputs = {attrset(lines)};" if len(lines) > 1 else f"inputs.{lines[0]}"
 
 
 def _helpers(shell: Shell) -> Iterator[str]:
     yield f"systems = {listing(map(string, shell.systems))};"
-    overlays = [f"{each.name}.{text.OVERLAY}" for each in shell.inputs if each.overlay]
+    overlays = [f"{each.name}.{text.OVERLAY}" for each in _every_input(shell) if each.overlay]
     options = [f"overlays = {listing(overlays)};"] if overlays else []
-    allowed = (("unfree", shell.unfree), ("insecure", shell.insecure))
-    options += [f"config.{text.predicate(kind, names)}" for kind, names in allowed if names]
+    for kind in ("unfree", "insecure"):
+        if names := dict.fromkeys(name for each in shell.every for name in getattr(each, kind)):
+            options.append(f"config.{text.predicate(kind, names)}")
     if options:
         yield "pkgsFor =\n" + indent(f"system:\nimport nixpkgs {attrset(['inherit system;', *options])};")
     pkgs = "(pkgsFor system)" if options else "nixpkgs.legacyPackages.${system}"
@@ -38,12 +43,26 @@ def _helpers(shell: Shell) -> Iterator[str]:
 
 
 def _dev_shells(shell: Shell) -> str:
-    default = "{\n" + indent("default = pkgs.mkShell {\n" + indent("\n\n".join(_arguments(shell))) + "\n};") + "\n}"
+    """One shell has its `let` around the set of shells. Several each have their own, since the same names recur."""
+    if shell.others:
+        members = "\n\n".join(_member(each, _let(each)) for each in shell.every)
+        return f"devShells = forAllSystems (pkgs: {attrset([members])});"
+    only = attrset([_member(shell)])
+    if let := _let(shell):
+        return "devShells = forAllSystems (\n" + indent(f"pkgs:\n{let}{only}") + "\n);"
+    return f"devShells = forAllSystems (pkgs: {only});"
+
+
+def _member(shell: Shell, let: str = "") -> str:
+    name, call = attr_path(shell.name), "pkgs.mkShell {\n" + indent("\n\n".join(_arguments(shell))) + "\n};"
+    heading = text.comment(f"For {shell.folder}/") + "\n" if shell.folder else ""
+    return heading + (f"{name} =\n{indent(let + call)}" if let else f"{name} = {call}")
+
+
+def _let(shell: Shell) -> str:
     bound = {each.set_name: each.packages for each in shell.inputs if each.packages} | shell.bindings
-    if not bound:
-        return f"devShells = forAllSystems (pkgs: {default});"
     bindings = "\n".join(text.binding(name, value) for name, value in bound.items())
-    return "devShells = forAllSystems (\n" + indent(f"pkgs:\nlet\n{indent(bindings)}\nin\n{default}") + "\n);"
+    return f"let\n{indent(bindings)}\nin\n" if bound else ""
 
 
 def _arguments(shell: Shell) -> Iterator[str]:

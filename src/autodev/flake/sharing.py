@@ -1,4 +1,4 @@
-"""Keeping an edit to the default shell: which other outputs a place in the text reaches, and how to part from them."""
+"""Keeping an edit to one shell: which other outputs a place in the text reaches, and how to part from them."""
 
 from __future__ import annotations
 
@@ -18,9 +18,9 @@ KEEP_NAMES = ("import", "callPackage", "mkFlake", "recursiveUpdate", "optionalAt
 
 
 def other_user(place: Expr) -> str | None:
-    """The name of an output, other than the default shell, whose value depends on this place."""
+    """The name of an output, other than the shell, whose value depends on this place."""
     flake = place.file.flake
-    others = {path[:2] for path in _outputs(place)} - {("devShells", "default")}
+    others = {path[:2] for path in _outputs(place)} - {("devShells", flake.shell)}
     if others and not shells.default_shells(flake):
         others -= {path[:2] for shell in shells.shells(flake) for path in _outputs(shell.call)}
     return next((".".join(path) or "another output" for path in sorted(others) if not _is_default(flake, path)), None)
@@ -30,7 +30,7 @@ def _is_default(flake: Flake, path: Path) -> bool:
     if path[:1] == ("devShell",):
         ours = {shell.call.key for shell in shells.shells(flake)}
         return all(shell.call.key in ours for shell in shells.named(flake, "default", ("devShell",)))
-    return path == ("devShells",) and shells.names(flake) <= {"default"}
+    return path == ("devShells",) and shells.names(flake) <= {flake.shell}
 
 
 def require_own(place: Expr) -> None:

@@ -1,4 +1,4 @@
-"""Finding a flake's default shell, and the lists of packages in it."""
+"""Finding the shell that `Flake.shell` names, and the lists of packages in it."""
 
 from __future__ import annotations
 
@@ -7,6 +7,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from functools import cached_property, lru_cache
 
+from autodev.core.shell import DEFAULT
 from autodev.flake import layout, scope, syntax
 from autodev.flake.scope import Expr, Follower
 from autodev.flake.source import Edits, Flake, UnsafeEditError
@@ -154,13 +155,13 @@ def open_end(value: Expr) -> Expr:
 @lru_cache(maxsize=8)
 def default_shells(flake: Flake) -> list[DevShell]:
     """The shells that `nix develop` would enter: one, or one for each system where they are written apart."""
-    found = named(flake, "default")
+    found = named(flake, flake.shell)
     return list({shell.call.key: shell for shell in found}.values())
 
 
 def shells(flake: Flake) -> list[DevShell]:
     """The default shells, or else the only `mkShell` there is, however it is reached."""
-    if found := default_shells(flake):
+    if (found := default_shells(flake)) or flake.shell != DEFAULT:
         return found
     calls = every_shell(flake)
     return calls if len(calls) == 1 else []
@@ -168,7 +169,7 @@ def shells(flake: Flake) -> list[DevShell]:
 
 def required(flake: Flake) -> list[DevShell]:
     if not (found := shells(flake)):
-        raise UnsafeEditError("no default shell made with mkShell could be found in the text")
+        raise UnsafeEditError(f"no {flake.shell} shell made with mkShell could be found in the text")
     return found
 
 

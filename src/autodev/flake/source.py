@@ -8,6 +8,7 @@ from functools import cached_property
 from typing import TYPE_CHECKING
 
 from autodev.core.errors import AutodevError
+from autodev.core.shell import DEFAULT
 from autodev.flake import syntax
 
 if TYPE_CHECKING:
@@ -54,12 +55,19 @@ Edits = list[tuple[Source, syntax.Edit]]
 
 
 class Flake:
-    """Never changes: an edit gives a new one. `read` gives the text of another file of the project, or None."""
+    """Never changes: an edit gives a new one. `read` gives the text of another file of the project, or None.
+
+    Reading and editing "the shell" means the one named `shell`.
+    """
 
     def __init__(
-        self, text: str, read: Callable[[str], str | None] = lambda _: None, edits: Mapping[str, str] | None = None
+        self,
+        text: str,
+        read: Callable[[str], str | None] = lambda _: None,
+        edits: Mapping[str, str] | None = None,
+        shell: str = DEFAULT,
     ) -> None:
-        self.text = text
+        self.text, self.shell = text, shell
         self.edits = dict(edits or {})  # the other files that differ from what `read` gives
         self._read = read
         self._files: dict[str, Source | None] = {}
@@ -89,7 +97,11 @@ class Flake:
     def with_texts(self, texts: Mapping[str, str]) -> Flake:
         others = {path: text for path, text in {**self.edits, **texts}.items() if path != MAIN}
         changed = {path: text for path, text in others.items() if text != self._read(path)}
-        return Flake(texts.get(MAIN, self.text), self._read, changed)
+        return Flake(texts.get(MAIN, self.text), self._read, changed, self.shell)
+
+    def at(self, shell: str) -> Flake:
+        """The same flake, to be read and edited at another of its shells."""
+        return self if shell == self.shell else Flake(self.text, self._read, self.edits, shell)
 
     def edited(self, edits: Iterable[tuple[Source, syntax.Edit]]) -> Flake:
         by_file: dict[Source, list[syntax.Edit]] = {}

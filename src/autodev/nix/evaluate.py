@@ -1,4 +1,4 @@
-"""The `evaluates` rung: `nix flake check` passes everywhere, and this system has a default shell of packages."""
+"""The `evaluates` rung: `nix flake check` passes everywhere, and this system has a shell of packages."""
 
 from __future__ import annotations
 
@@ -10,11 +10,13 @@ from concurrent.futures import ThreadPoolExecutor
 from dataclasses import astuple, dataclass, replace
 from pathlib import Path
 from typing import Any
+from urllib.parse import quote
 
+from autodev.core.shell import DEFAULT
 from autodev.core.verdict import Cause, Problem
 from autodev.nix import diagnosis
 from autodev.nix.cache import Entry
-from autodev.nix.runner import NO_BUILDS, Nix, applied, question
+from autodev.nix.runner import NO_BUILDS, Nix, applied
 from autodev.system import process
 
 # Evaluation that writes nothing to the store is faster, but cannot read back a path that it has just made.
@@ -33,10 +35,21 @@ class Staged:
     limits: Sequence[str]
     query: str = ""
     sources: Sequence[str] = ()  # what restricted evaluation may still fetch
+    shell: str = DEFAULT  # the one to describe or enter
+    others: Sequence[str] = ()  # further ones to describe, where the flake has them
 
     @property
     def ref(self) -> str:
         return f"path:{self.folder}{self.query}"
+
+    @property
+    def shell_ref(self) -> str:
+        name = quote(f'"{self.shell}"')
+        return self.ref if self.shell == DEFAULT else f"{self.ref}#devShells.{self.nix.system}.{name}"
+
+    @property
+    def asking(self) -> str:
+        return applied("shell", {"system": self.nix.system, "name": self.shell, "others": self.others})
 
     @property
     def flags(self) -> list[str]:
@@ -81,7 +94,7 @@ def evaluate(flake: Staged) -> Evaluation:
         name: node | {"locked": node.get("locked", {}).get("narHash") or node.get("locked")}
         for name, node in facts["locks"]["nodes"].items()
     }
-    entry = Entry("shell", nix.version, nix.system, nix.store, question("shell"), content, inputs, flake.limits)
+    entry = Entry("shell", nix.version, nix.system, nix.store, flake.asking, content, inputs, flake.limits)
     sources = tuple(uri for node in facts["locks"]["nodes"].values() for uri in _prefixes(node.get("locked", {})))
     if (known := entry.read()) is None:
         roots = [str(flake.folder), *filter(None, [facts.get("path")])]
@@ -97,7 +110,7 @@ def _evaluate(flake: Staged, roots: Sequence[str]) -> tuple[list[Problem], dict[
     system, cancel = flake.nix.system, threading.Event()
     with ThreadPoolExecutor(1) as pool:
         try:
-            asking = pool.submit(flake.ask, "devShells", applied("shell", {"system": system}), cancel)
+            asking = pool.submit(flake.ask, "devShells", flake.asking, cancel)
             checked, asked = flake.check(), asking.result()
         finally:
             cancel.set()
@@ -106,15 +119,15 @@ def _evaluate(flake: Staged, roots: Sequence[str]) -> tuple[list[Problem], dict[
     # This system's fault comes first: it is the one that the user meets.
     failures = [diagnosis.diagnose(done.stderr, roots) for done in (asked, checked) if done.status]
     if asked.status and "does not provide attribute" in failures[0].message:
-        return [*failures[1:], _no_shell(system, _misnamed(checked.stderr))], None
+        return [*failures[1:], _no_shell(flake, _misnamed(checked.stderr))], None
     if asked.status:
         return [_explained(failures[0])], None
     problems = [_on_system(_explained(failure), checked.stderr, system) for failure in failures]
     if shell is None:
-        return [_no_shell(system, _instead(answer, system)), *(p for p in problems if p.cause != Cause.NO_SHELL)], None
+        return [_no_shell(flake, _instead(answer, system)), *(p for p in problems if p.cause != Cause.NO_SHELL)], None
     if shell["system"] != system:
-        problems.append(_no_shell(system, f"What stands there is built for {shell['system']}."))
-    for name in dict.fromkeys(shell["strings"]):
+        problems.append(_no_shell(flake, f"What stands there is built for {shell['system']}."))
+    for name in dict.fromkeys(name for each in (shell, *shell["others"].values()) for name in each["strings"]):
         message = f"{json.dumps(name)} in the package list is a string, which installs nothing. Name it as pkgs.NAME."
         problems.append(Problem(Cause.NOT_A_PACKAGE, message, name))
     return problems, shell
@@ -151,8 +164,9 @@ def _on_system(problem: Problem, stderr: str, own: str) -> Problem:
     return replace(problem, message=f"{problem.message}\nThis happens on {match[1]}.", system=match[1])
 
 
-def _no_shell(system: str, remark: str) -> Problem:
-    return Problem(Cause.NO_SHELL, f"The flake has no shell at devShells.{system}.default. {remark}".strip(), system)
+def _no_shell(flake: Staged, remark: str) -> Problem:
+    message = f"The flake has no shell at devShells.{flake.nix.system}.{flake.shell}. {remark}"
+    return Problem(Cause.NO_SHELL, message.strip(), flake.nix.system)
 
 
 def _misnamed(stderr: str) -> str:

@@ -38,8 +38,8 @@ def build(flake: Staged, derivation: str, progress: Progress) -> Built | Problem
     progress.step("Building the shell")
     log = BuildLog(progress)
     with scratch() as work:
-        args = ["print-dev-env", "--profile", f"{work}/shell", "--log-format", "internal-json", flake.ref, *flake.flags]
-        done = flake.nix.start(args, work, BUILD_SECONDS, on_stderr=log.hear)
+        args = ["print-dev-env", "--profile", f"{work}/shell", "--log-format", "internal-json", flake.shell_ref]
+        done = flake.nix.start([*args, *flake.flags], work, BUILD_SECONDS, on_stderr=log.hear)
         record = (work / "shell").resolve()
     if done.status:
         said = "\n".join(log.errors)
@@ -68,7 +68,7 @@ def develop(
     hear: Callable[[str], None],
 ) -> None:
     """Enters as the user would, with `nix develop`. Raises TimeoutError once `cancel` is set."""
-    args = ["develop", flake.ref, *flake.flags, "--command", *command]
+    args = ["develop", flake.shell_ref, *flake.flags, "--command", *command]
     try:
         flake.nix.start(args, folder, seconds, env=env, cancel=cancel, on_stderr=hear)
     except UnavailableError:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterable
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 
 from autodev.core.errors import AutodevError, UnavailableError
@@ -11,17 +11,23 @@ from autodev.core.need import Need
 from autodev.core.packages import PackageInfo, PackageSource, Refusal, UnknownPackageError
 from autodev.core.progress import Progress
 from autodev.core.settings import Settings
+from autodev.core.shell import DEFAULT, Input, nearest
 from autodev.core.step import Phase, Step
-from autodev.detect.run import detect
+from autodev.detect import parts
+from autodev.detect.run import detect, toolchains
 from autodev.nix.connection import Connection
 from autodev.project.view import Project
-from autodev.resolve.plan import Plan
+from autodev.resolve.names import program
+from autodev.resolve.parts import Share, divide
+from autodev.resolve.plan import Plan, joined
 from autodev.resolve.resolver import resolve
 from autodev.verify.consent import Consent
 
 
 @dataclass
 class Planner:
+    """It plans every shell that the project calls for. `of` gives a planner for one of them."""
+
     project: Project
     settings: Settings
     progress: Progress
@@ -29,10 +35,18 @@ class Planner:
     consent: Consent
     # The user's choices that this nixpkgs lacks. They must not keep an existing flake from being mended; None refuses.
     stale: list[str] | None = None
+    whole: Planner | None = field(default=None, repr=False)  # set where this plans only the shell `name`
+    name: str = DEFAULT
+    folder: str = ""
+    beside: tuple[Input, ...] = ()  # the inputs of the other shells
 
     @property
     def packages(self) -> PackageSource:
         return self.connection.packages
+
+    @property
+    def is_one_of_several(self) -> bool:
+        return self.whole is not None and self.whole.shares.keys() != {self.name}
 
     @cached_property
     def needs(self) -> list[Need]:
@@ -44,9 +58,38 @@ class Planner:
         """The project's workflow, with the phases that autodev.toml sets in place of those that the rules find."""
         from autodev.detect import workflow
 
-        own = self.settings.workflow
+        if self.whole:
+            here = self.name if self.folder else DEFAULT
+            return tuple(replace(step, shell=self.name) for step in self.whole.steps if step.shell == here)
+        own, names = self.settings.workflow, {each.folder: name for name, each in self.shares.items() if each.folder}
         found = workflow.find(self.project, self.needs) if own.keys() < set(Phase) else ()
-        return tuple(step for phase in Phase for step in own.get(phase, [s for s in found if s.phase is phase]))
+        steps = (step for phase in Phase for step in own.get(phase, [s for s in found if s.phase is phase]))
+        return tuple(replace(step, shell=names.get(nearest(step.folder, names), DEFAULT)) for step in steps)
+
+    @cached_property
+    def shares(self) -> dict[str, Share]:
+        """What each of the project's shells is made from."""
+        return self._divided(self.needs)
+
+    def _divided(self, needs: list[Need]) -> dict[str, Share]:
+        return divide(needs, parts.folders(self.project, needs), toolchains(), self.settings)
+
+    def of(self, name: str) -> Planner:
+        """A planner for one shell. One that the project does not call for is held to what the default is."""
+        if self.whole:
+            return self
+        plans = self.plan.shells
+        share = self.shares.get(name) or replace(self.shares[DEFAULT], name=name)
+        one = self._of(share, [plan for other, plan in plans.items() if other != name])
+        if name in plans:
+            one.plan = plans[name]
+        return one
+
+    def _of(self, share: Share, others: Iterable[Plan]) -> Planner:
+        beside = tuple(each for plan in others for each in plan.shell.inputs)
+        one = replace(self, settings=share.settings, whole=self, name=share.name, folder=share.folder or "")
+        one.needs, one.beside = share.needs, beside
+        return one
 
     @cached_property
     def plan(self) -> Plan:
@@ -64,12 +107,26 @@ class Planner:
 
     def resolve(self, needs: list[Need], *, plain: bool = False) -> Plan:
         """`plain` leaves out overrides and overlays."""
+        if self.whole:
+            return self._resolve(needs, plain)
+        plans: list[Plan] = []
+        for share in self._divided(needs).values():
+            plan = self._of(share, plans).resolve(share.needs, plain=plain)
+            if share.folder is None and self.stale is not None and not self.settings.shell:
+                # A flake's shell for no part may be for anything, so only its own packages are asked of it.
+                own = {program(word) for word in self.settings.shells[share.name].packages}
+                plan = replace(plan, requirements=[e for e in plan.requirements if program(e.package.attr) in own])
+            plans.append(plan)
+        return joined(plans, needs) if len(plans) > 1 else plans[0]
+
+    def _resolve(self, needs: list[Need], plain: bool) -> Plan:
         chosen = tuple(word for word in self.settings.with_packages if word not in (self.stale or ()))
         if self.connection.nix:
             self.progress.step("Asking nixpkgs")
         try:
             settings = replace(self.settings, with_packages=chosen)
-            plan = resolve(needs, settings, self.packages, self._consents, self.connection.release, plain=plain)
+            asked = (needs, settings, self.packages, self._consents, self.connection.release)
+            plan = resolve(*asked, plain=plain, name=self.name, folder=self.folder, beside=self.beside)
         except UnavailableError as error:
             self.connection.give_up(error)
         except UnknownPackageError as error:
@@ -78,7 +135,7 @@ class Planner:
             self.stale.append(error.word)
         else:
             return replace(plan, unmet=[*plan.unmet, *self.project.unreadable])
-        return self.resolve(needs, plain=plain)
+        return self._resolve(needs, plain)
 
     def nothing_found(self) -> AutodevError:
         notices = [*self.project.warnings, *self.plan.warnings, *(each.notice for each in self.plan.unmet)]

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -59,22 +59,22 @@ def write(planner: Planner, verifier: Verifier) -> Outcome:
     # Rules alone must not pay for loading any of this.
     from autodev.repair.models.grounded import AddToPlan
     from autodev.repair.models.whole import WriteWhole
-    from autodev.repair.rules import packages, shape
+    from autodev.repair.rules import packages, parts, shape
 
     if settings.prompt == "grounded":
         return _run(planner, verifier, proposers, task=AddToPlan(planner))
     # Putting right comes before taking out.
     rules: list[Rule] = [shape.frame, packages.mend, plans.meet_needs, shape.trim, *_for_failed_steps(planner)]
-    proposers.append(by_rules(Origin.MODEL, [*map(shape.heeding_the_user, rules)] * full, planner))
+    proposers.append(by_rules(Origin.MODEL, [*map(shape.heeding_the_user, rules), parts.add_shells] * full, planner))
     return _run(planner, verifier, proposers, task=WriteWhole(planner))
 
 
 def mend(start: Candidate, planner: Planner, verifier: Verifier) -> Outcome:
     """The user's flake, with the smallest edits that take it up the ladder."""
-    from autodev.repair.rules import packages, shape
+    from autodev.repair.rules import packages, parts, shape
 
     settings, task = planner.settings, None
-    rules: list[Rule] = [shape.punctuation, shape.default_shell, packages.mend]
+    rules: list[Rule] = [shape.punctuation, shape.default_shell, packages.mend, parts.add_shells]
     # What the rules forecast comes first, unless the steps decide.
     after_running = _for_failed_steps(planner)
     rules += [*after_running, plans.meet_needs] if settings.prove else [plans.meet_needs, *after_running]
@@ -121,6 +121,7 @@ def _run(
     doubts = [
         by_rules(origin, [plans.try_oldest_line], planner) for origin in Origin if planner.settings.repair == "full"
     ]
+    start = start and replace(start, flake=start.flake.at(start.plan.shell.name))
     loop = Loop(verifier, proposers, doubts, max_attempts=planner.settings.attempts, listeners=[announce])
     if task:
         from autodev.repair.models.session import Session

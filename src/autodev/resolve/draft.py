@@ -68,6 +68,7 @@ class Draft:
     notes: list[Notice] = field(default_factory=list)
     open_release: OpenRelease | None = None
     releases: dict[str, Release] = field(default_factory=dict)  # the older ones, by the names of their package sets
+    taken: dict[str, str] = field(default_factory=dict)  # the URLs of the inputs that the flake's other shells have
 
     def release(self, pick: Pick) -> Release | None:
         return self.releases.get(release_of(pick.info.attr))

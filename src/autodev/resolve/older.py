@@ -81,7 +81,8 @@ def _find(draft: Draft, line: Line, every: list[Line]) -> PackageInfo | None:
 
     def is_free(release: Release) -> bool:
         same = (each for each in draft.releases.values() if each.name == release.name)
-        return release.url != draft.shell.nixpkgs and next(same, release) == release
+        agrees = draft.taken.get(release.name, release.url) == release.url
+        return agrees and release.url != draft.shell.nixpkgs and next(same, release) == release
 
     places = sorted(filter(is_free, line.places), key=rank)
     # After two branches the commit, which is known to have the line, is a better last try than a third.

@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass, field
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, field, replace
 from enum import IntEnum
 
 from autodev.core.need import Naming, Need
@@ -62,3 +63,31 @@ class Plan:
     code: dict[Need, str] = field(default_factory=dict)  # variables and hooks that could execute, with their Nix text
     warnings: list[Notice] = field(default_factory=list)
     notes: list[Notice] = field(default_factory=list)  # things to do next, such as how to start a service
+    # With several shells, the plan for each by its name, the default first. This plan then speaks for the whole flake.
+    parts: dict[str, Plan] = field(default_factory=dict)
+
+    @property
+    def shells(self) -> dict[str, Plan]:
+        """A plan of one shell for each shell."""
+        return self.parts or {self.shell.name: self}
+
+    @property
+    def packages(self) -> list[Package]:
+        """Those of every shell."""
+        return list(dict.fromkeys(package for shell in self.shell.every for package in shell.packages))
+
+    def with_shell(self, plan: Plan, found: Iterable[Need] = ()) -> Plan:
+        """With a new plan for one of its shells, which has found these further needs."""
+        return joined(list((self.parts | {plan.shell.name: plan}).values()), [*self.needs, *found])
+
+
+def joined(plans: Sequence[Plan], needs: list[Need]) -> Plan:
+    """The plan of a flake with these shells. Its requirements are those of the first, which is the default."""
+    files = list(dict.fromkeys(file for plan in plans for file in plan.shell.files))
+    shell = replace(plans[0].shell, others=[plan.shell for plan in plans[1:]], files=files)
+    whole = replace(plans[0], shell=shell, needs=needs, parts={plan.shell.name: plan for plan in plans})
+    for name in ("choices", "optional", "unmapped", "unmet", "warnings", "notes"):
+        setattr(whole, name, list(dict.fromkeys(each for plan in plans for each in getattr(plan, name))))
+    whole.code = {need: text for plan in plans for need, text in plan.code.items()}
+    whole.notes += [Notice("shells.enter", folder=each.folder, name=each.name) for each in shell.others if each.folder]
+    return whole

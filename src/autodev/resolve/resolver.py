@@ -10,7 +10,7 @@ from autodev.core.need import Evidence, Naming, Need, Weight
 from autodev.core.notice import Notice
 from autodev.core.packages import PackageInfo, PackageSource, Refusal
 from autodev.core.settings import Settings
-from autodev.core.shell import Package, Shell, release_of
+from autodev.core.shell import DEFAULT, Input, Package, Shell, release_of
 from autodev.core.verdict import Lack, Unmet
 from autodev.core.version import parse_version
 from autodev.resolve import names, older, recipes, versioning
@@ -35,8 +35,14 @@ def resolve(
     open_release: OpenRelease | None = None,
     *,
     plain: bool = False,
+    name: str = DEFAULT,
+    folder: str = "",
+    beside: Sequence[Input] = (),
 ) -> Plan:
-    """`plain` leaves out overrides and overlays, for when nixpkgs has refused them."""
+    """One shell. `beside` are the inputs of the flake's others.
+
+    `plain` leaves out overrides and overlays, for when nixpkgs has refused them.
+    """
     words = {_request(word): word for word in settings.with_packages}
     wants = Wants([*(need for need in needs if not is_setting(need)), *words])
     left_out = _left_out(wants, settings)
@@ -52,10 +58,10 @@ def resolve(
         p for key, want in live.items() if _varies(want, versions[key], catalog()) for p in want.family.patterns
     ]
     known = source.lookup([*attrs, *recipes.attrs_for(wants)], patterns)
-    shell = Shell(settings.nixpkgs or catalog().release, settings.systems)
+    shell = Shell(settings.nixpkgs or catalog().release, settings.systems, name=name, folder=folder)
     draft = Draft(shell, wants, source, known, not isinstance(source, Catalog), left_out=left_out, words=words)
     draft.warnings += _misspelt(wants, settings.without_packages)
-    draft.open_release = open_release
+    draft.open_release, draft.taken = open_release, {each.name: each.url for each in beside}
     offered = {
         key: _offered(draft, want, versions[key]) for key, want in live.items() if draft.systems_for(want.required)
     }

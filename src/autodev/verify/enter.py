@@ -7,7 +7,7 @@ import itertools
 import os
 import re
 import shlex
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
@@ -73,23 +73,29 @@ class Visit:
             passed.write(True)
         yield from problems
 
-    def run(self, steps: Sequence[Step]) -> tuple[Run, Problem | None]:
+    def run(self, steps: Sequence[Step], shells: Mapping[str, Visit] | None = None) -> tuple[Run, Problem | None]:
         """In order, until one fails. The problem is that step's, or the shell's if it cannot be built or entered.
 
         The steps share one shell, so a server that one starts is there for the next. Only isolation parts the
-        install steps from the others.
+        install steps from the others. A step for one of `shells` runs in that, and in the same copy.
         """
-        if isinstance(self._built, Problem):
-            return Run(), self._built
+        visits = [(shells or {}).get(step.shell, self) for step in steps]
+        for visit in visits:
+            if isinstance(visit._built, Problem):
+                return Run(), visit._built if visit is self else replace(visit._built, shell=visit.flake.shell)
         seconds = self.step_seconds or (STEP_SECONDS if self.copy else BUILD_SECONDS)
         titles = [f"{step.command} (in {step.folder})" if step.folder else step.command for step in steps]
         transcript = Transcript(self.progress, seconds, self._secrets, titles, self.root.name)
         isolate = bool(self.copy and self.copy.isolate)
-        groups = itertools.groupby(enumerate(steps), lambda each: not isolate or each[1].phase is Phase.INSTALL)
+        settings = [
+            (visit, not isolate or step.phase is Phase.INSTALL) for visit, step in zip(visits, steps, strict=True)
+        ]
+        groups = itertools.groupby(enumerate(steps), lambda each: settings[each[0]])
         ran: list[Ran] = []
         problem = None
-        with self._place(self._built) as place:
-            for online, group in ((online, dict(group)) for online, group in groups):
+        with visits[0]._place(visits[0]._entered) as place:
+            for (visit, online), group in ((setting, dict(group)) for setting, group in groups):
+                place.use(visit.flake, visit._entered)
                 script = "".join(_command(transcript, number, step) for number, step in group.items())
                 if problem := _start(place, script, transcript, online):
                     break
@@ -104,6 +110,11 @@ class Visit:
     def _built(self) -> shell.Built | Problem:
         built = shell.build(self.flake, self.derivation, self.progress)
         return replace(built, output=_tail(built.output)) if isinstance(built, Problem) else built
+
+    @property
+    def _entered(self) -> shell.Built:
+        assert not isinstance(self._built, Problem)
+        return self._built
 
     @cached_property
     def _secrets(self) -> set[str]:

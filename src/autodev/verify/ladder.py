@@ -10,19 +10,18 @@ from pathlib import Path
 from typing import Any
 
 from autodev.core.notice import Notice
-from autodev.core.verdict import Cause, Lack, Origin, Problem, Rung, Verdict
+from autodev.core.verdict import Cause, Origin, Problem, Rung, Verdict
 from autodev.flake import syntax
 from autodev.nix import diagnosis, workspace
 from autodev.nix.evaluate import Staged, evaluate
 from autodev.nix.header import Header, read_header
 from autodev.nix.runner import NO_BUILDS, NO_FETCHES, Nix, scratch
 from autodev.project.view import Project
-from autodev.resolve.plan import Plan, Requirement
+from autodev.resolve.plan import Plan
 from autodev.verify import contents, guard, project_code
 from autodev.verify.consent import Consent
 from autodev.verify.proof import Proof, given_steps
-
-CAUSES = {Lack.MISSING: Cause.MISSING_NEED, Lack.VERSION: Cause.WRONG_VERSION}
+from autodev.verify.shells import Judged, joined
 
 
 class Ladder:
@@ -46,7 +45,9 @@ class Ladder:
             return Verdict(Rung.PARSES)
         with scratch() as work:
             workspace.fill(work / "flake", self.project, text, origin, plan.shell.files, edits)
-            return self._climb(self._stage(work / "flake", text, header, origin, up_to), text, origin, up_to, plan)
+            name, *others = plan.shells
+            flake = replace(self._stage(work / "flake", text, header, origin, up_to), shell=name, others=others)
+            return self._climb(flake, text, origin, up_to, plan)
 
     def _stage(self, folder: Path, text: str, header: Header, origin: Origin, up_to: Rung) -> Staged:
         overrides = header.overrides(self.nix.overrides, every_copy=origin is Origin.MODEL)
@@ -65,50 +66,56 @@ class Ladder:
         if problems or shell is None:
             barred = origin is Origin.MODEL and problems[0].cause is Cause.FORBIDDEN
             return replace(verdict, rung=Rung.REJECTED) if barred else verdict
-        verdict = replace(verdict, rung=Rung.EVALUATES, lock=evaluation.lock)
         if up_to is Rung.EVALUATES:
+            return replace(verdict, rung=Rung.EVALUATES, lock=evaluation.lock)
+        answers = {flake.shell: shell, **shell["others"]}
+        judged = [Judged(each, answers.get(name, shell), self.nix.system) for name, each in plan.shells.items()]
+        present, absent = ([each for each in judged if (each.name in answers) is has] for has in (True, False))
+        verdict = replace(joined(present, absent), lock=evaluation.lock)
+        if up_to is Rung.COMPLETE or (verdict.problems and up_to is Rung.ENTERS):
             return verdict
-        unmet = contents.unmet(plan, found, self.nix.system)
-        drift = tuple(Problem(CAUSES[each.lack], str(each.notice), each.name) for each in unmet if each.package)
-        verdict = replace(verdict, rung=Rung.EVALUATES if unmet else Rung.COMPLETE, problems=drift, unmet=unmet)
-        if up_to is Rung.COMPLETE or (drift and up_to is Rung.ENTERS):
-            return verdict
-        if origin is Origin.MODEL and (refusal := self._without_consent(text, shell)):
-            return replace(verdict, problems=(*drift, refusal))
+        for each in present if origin is Origin.MODEL else ():
+            if refusal := self._without_consent(text, each.answer):
+                return replace(verdict, problems=(*verdict.problems, refusal))
         # The flake on disk is the user's to enter. What autodev adds to it from the project's files is not yet.
         saved = self.project.file("flake.nix").text if origin is Origin.USER else ""
         if text != saved:
             project_code.require_consent(project_code.beyond(plan, saved), self.consent)
-        lacking = {each.package for each in unmet}
-        needed = [
-            e for e in plan.requirements if contents.applies(e, self.nix.system) and e.package.attr not in lacking
-        ]
-        flake = replace(flake, sources=evaluation.sources)
-        worked = self._work_in(flake, shell["drv"], up_to, needed, found)
-        # Unmet needs are a forecast. They hold the rung down unless the steps prove it wrong.
-        rung = verdict.rung if unmet and worked.rung < Rung.RUNS else worked.rung
-        return replace(verdict, rung=rung, problems=drift + worked.problems, run=worked.run, failure=worked.failure)
+        self._work_in(replace(flake, sources=evaluation.sources), up_to, present)
+        for each in absent:
+            each.reached(present[0].verdict.rung)
+        return replace(joined(present, absent), lock=evaluation.lock)
 
-    def _work_in(
-        self, flake: Staged, derivation: str, up_to: Rung, needed: list[Requirement], found: list[contents.Member]
-    ) -> Verdict:
+    def _work_in(self, flake: Staged, up_to: Rung, shells: list[Judged]) -> None:
         """In a copy the steps decide, and the tools are asked only after a failure. In the project they go first."""
         from autodev.verify import enter, failures
 
-        copy = self.proof.copy
-        session = enter.Visit(flake, self.project.root, self.progress, copy, derivation, self.settings.step_timeout)
-        if not copy and (problems := tuple(session.enter(needed, found))):
-            return Verdict(Rung.COMPLETE, problems)
-        if up_to is Rung.ENTERS or not self.proof.steps:
-            return Verdict(Rung.ENTERS)
-        run, problem = session.run(self.proof.steps)
+        copy, root, seconds = self.proof.copy, self.project.root, self.settings.step_timeout
+        visits = {
+            each.name: enter.Visit(
+                replace(flake, shell=each.name), root, self.progress, copy, each.answer["drv"], seconds
+            )
+            for each in shells
+        }
+        problems: tuple[Problem, ...] = ()
+        for each in shells:
+            faults = () if copy else tuple(visits[each.name].enter(each.needed, each.found))
+            each.reached(Rung.COMPLETE if faults else Rung.ENTERS, faults)
+            problems += faults
+        if problems or up_to is Rung.ENTERS or not self.proof.steps:
+            return
+        run, problem = visits[flake.shell].run(self.proof.steps, visits)
         if not problem:
-            return Verdict(Rung.RUNS, run=run)
-        if not run.failed:
-            return Verdict(Rung.COMPLETE, (problem,), run=run)
-        tools = tuple(session.enter(needed, found)) if copy else ()
-        failure = failures.read(run.failed, self.project.supplied)
-        return Verdict(Rung.COMPLETE if tools else Rung.ENTERS, (*tools, problem), run=run, failure=failure)
+            for each in shells:
+                each.reached(Rung.RUNS)
+                each.verdict = replace(each.verdict, run=run)
+            return
+        name = problem.shell or (run.failed.step if run.failed else self.proof.steps[run.passed]).shell
+        last = next((each for each in shells if each.name == name), shells[0])
+        tools = tuple(visits[last.name].enter(last.needed, last.found)) if copy and run.failed else ()
+        failure = failures.read(run.failed, self.project.supplied) if run.failed else None
+        last.reached(Rung.COMPLETE if tools or not run.failed else Rung.ENTERS, (*tools, problem))
+        last.verdict = replace(last.verdict, run=run, failure=failure)
 
     def _if_untracked(self, problem: Problem) -> Problem:
         """Nix says that a file does not exist when git does not track it."""

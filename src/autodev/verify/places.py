@@ -114,6 +114,10 @@ class InProject:
             (control / "bin" / name).write_text(f"#!{built.bash or '/usr/bin/env bash'}\n{text}")
             (control / "bin" / name).chmod(0o755)
 
+    def use(self, flake: Staged, built: shell.Built) -> None:
+        """From now on, start scripts in this shell."""
+        self.flake, self.built = flake, built
+
     def start(self, script: str, transcript: Transcript, *, online: bool = True) -> None:
         """Runs the hook and then the script, and ends whatever they started."""
         (self.control / "script").write_bytes(syntax.encode(_PRELUDE + script))
@@ -149,7 +153,6 @@ class InCopy(InProject):
             raise UnavailableError(str(Notice("prove.hidden_store", store=flake.nix.store)))
         super().__init__(flake, built, root, control)
         self.room, self.how = room, how
-        (control / "shell").write_bytes(syntax.encode(built.script))
 
     def outside(self, path: Path) -> Path:
         moved = self.how.bwrap and path.is_relative_to(ROOM)
@@ -159,6 +162,7 @@ class InCopy(InProject):
         return ROOM / path.relative_to(self.room) if self.how.bwrap and path.is_relative_to(self.room) else path
 
     def _start(self, transcript: Transcript, online: bool) -> None:
+        (self.control / "shell").write_bytes(syntax.encode(self.built.script))
         bash, control = self.built.bash, CONTROL if self.how.bwrap else self.control
         words = [bash, control / "script", control, SYSTEM_PATH, self._inside(self.root), self.flake.nix.store]
         command = [bash, "-c", _ENTER % (shlex.quote(f"{control}/shell"), shlex.join(map(str, words))), "bash"]

@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
 from autodev.core.need import Evidence, Weight
+from autodev.core.shell import DEFAULT
 from autodev.core.step import Phase, Step
 
 if TYPE_CHECKING:
@@ -19,7 +20,7 @@ class Proof:
     copy: Scratch | None = None  # None is the project's own folder, as for `--run`
 
 
-def given_steps(commands: Sequence[str]) -> tuple[Step, ...]:
+def given_steps(commands: Sequence[str], shell: str = DEFAULT) -> tuple[Step, ...]:
     """The commands of `--run`."""
     evidence = Evidence("--run", None, "names it", Weight.USER, "user")
-    return tuple(Step(Phase.TEST, command, "", evidence) for command in commands)
+    return tuple(Step(Phase.TEST, command, "", evidence, shell) for command in commands)

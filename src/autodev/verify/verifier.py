@@ -55,7 +55,7 @@ class Verifier:
         except UnavailableError as error:
             self._connection.give_up(error)  # a flake from the rules is worth having unchecked
             verdict = self._climb(flake, origin, plan, up_to)
-        return _unless_empty(verdict, plan, bool(plan.shell.packages))
+        return _unless_empty(verdict, plan, bool(plan.packages))
 
     def _climb(self, flake: Flake, origin: Origin, plan: Plan, up_to: Rung) -> Verdict:
         if not (nix := self._connection.nix):

@@ -1,5 +1,10 @@
-# What one system's default shell holds, in the order in which stdenv builds PATH. Applied to a flake's devShells.
-{ system }:
+# What one system's shell holds, in the order in which stdenv builds PATH. Applied to a flake's devShells.
+# The answer's `others` has the same for each of the further names that is a shell.
+{
+  system,
+  name,
+  others,
+}:
 shells:
 let
   inherit (builtins)
@@ -89,8 +94,6 @@ let
       operator = next;
     });
 
-  shell = shells.${system}.default;
-  stdenv = if isAttrs (shell.stdenv or null) then shell.stdenv else { };
   tools = [
     "depsBuildBuild"
     "nativeBuildInputs"
@@ -101,30 +104,42 @@ let
     "propagatedBuildInputs"
   ];
   listed = direct: map (root: { inherit direct; packages = family root; });
-  standard = names: map (root: { direct = false; basic = true; packages = [ (describe root) ]; }) (packagesIn names stdenv);
-  compiler = stdenv.cc or null;
-  variables = removeAttrs (shell.drvAttrs or { }) (tools ++ libraries ++ [ "stdenv" "builder" "args" ]);
   settings = set: concatMap (name: map (value: [ name (text "${value}") ]) (filter refers (values [ name ] set))) (attrNames set);
   refers = value: isPackage value || isString value && hasContext value;
+
+  contents =
+    shell:
+    let
+      stdenv = if isAttrs (shell.stdenv or null) then shell.stdenv else { };
+      standard = names: map (root: { direct = false; basic = true; packages = [ (describe root) ]; }) (packagesIn names stdenv);
+      compiler = stdenv.cc or null;
+      variables = removeAttrs (shell.drvAttrs or { }) (tools ++ libraries ++ [ "stdenv" "builder" "args" ]);
+    in
+    {
+      drv = text shell.drvPath;
+      system = shell.system or system;
+      hook = text (shell.shellHook or "");
+      variables = attrNames variables;
+      strings = filter (value: isString value && value != "" && !hasContext value) (values (tools ++ libraries) shell);
+      groups =
+        listed true (packagesIn tools shell ++ filter isPackage (shell.config.devshell.packages or [ ]))
+        ++ listed false (filter isPackage [ compiler ])
+        ++ listed true (packagesIn libraries shell)
+        ++ standard [ "initialPath" ];
+      named = referred (filter isString (values (tools ++ libraries) shell));
+      settings = settings (removeAttrs variables [ "shellHook" ] // (if isAttrs (variables.env or null) then variables.env else { }));
+    };
+  here = shells.${system};
+  further = filter (other: isPackage (here.${other} or null)) others;
 in
 if !isAttrs shells || !isAttrs (shells.${system} or null) then
   { systems = if isAttrs shells then attrNames shells else [ ]; }
-else if !shells.${system} ? default then
-  { names = attrNames shells.${system}; }
-else if !isPackage shell then
-  { type = builtins.typeOf shell; }
+else if !here ? ${name} then
+  { names = attrNames here; }
+else if !isPackage here.${name} then
+  { type = builtins.typeOf here.${name}; }
 else
-  {
-    drv = text shell.drvPath;
-    system = shell.system or system;
-    hook = text (shell.shellHook or "");
-    variables = attrNames variables;
-    strings = filter (value: isString value && value != "" && !hasContext value) (values (tools ++ libraries) shell);
-    groups =
-      listed true (packagesIn tools shell ++ filter isPackage (shell.config.devshell.packages or [ ]))
-      ++ listed false (filter isPackage [ compiler ])
-      ++ listed true (packagesIn libraries shell)
-      ++ standard [ "initialPath" ];
-    named = referred (filter isString (values (tools ++ libraries) shell));
-    settings = settings (removeAttrs variables [ "shellHook" ] // (if isAttrs (variables.env or null) then variables.env else { }));
+  contents here.${name}
+  // {
+    others = builtins.listToAttrs (map (other: { name = other; value = contents here.${other}; }) further);
   }

@@ -149,6 +149,6 @@ def _additions(planner: Planner, model: Model, summary: Digest, claims: list[Cla
 
 def _extends(plan: Plan, rules: Plan, additions: Sequence[Addition]) -> bool:
     """Whether every addition got a package, and the rules' own packages are all still there."""
-    had, has = ({package.attr for package in each.shell.packages} for each in (rules, plan))
+    had, has = ({package.attr for package in each.packages} for each in (rules, plan))
     met = {choice.need.evidence for choice in plan.choices if choice.package}
     return had < has and all(addition.need.evidence in met for addition in additions)

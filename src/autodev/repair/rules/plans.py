@@ -12,25 +12,27 @@ from autodev.flake.render import render
 from autodev.flake.source import Flake
 from autodev.repair.candidate import Candidate
 from autodev.repair.planner import Planner
-from autodev.repair.policy import POLICIES, Proposals
+from autodev.repair.policy import POLICIES, Proposals, for_whole_flake
 from autodev.resolve.families import families
 from autodev.resolve.plan import Plan
 
 MAX_STEPS_DOWN = 3
 
 
+@for_whole_flake
 def confirm_packages(candidate: Candidate, planner: Planner) -> Proposals:
     """Plans again from each package's full evaluation, which alone shows an insecure or missing dependency."""
     if candidate.verdict.rung >= Rung.EVALUATES or not planner.connection.nix:
         return
     plan, confirmed = candidate.plan, set[str]()
-    while new := {package.attr for package in plan.shell.packages} - confirmed:
+    while new := {package.attr for package in plan.packages} - confirmed:
         planner.progress.step("Evaluating each package on its own")
         planner.packages.confirm(new)
         plan, confirmed = planner.resolve(plan.needs), confirmed | new
     yield candidate.fixed(Flake(render(plan.shell)), (), plan)
 
 
+@for_whole_flake
 def plain_packages(candidate: Candidate, planner: Planner) -> Proposals:
     """Does without the overrides and overlays, and then without older releases, one of which Nix may have refused."""
     if candidate.verdict.rung >= Rung.EVALUATES or not planner.connection.nix:
@@ -40,7 +42,7 @@ def plain_packages(candidate: Candidate, planner: Planner) -> Proposals:
         plan = each.resolve(candidate.plan.needs, plain=True)
         plain = candidate.fixed(Flake(render(plan.shell)), (), plan)
         yield replace(plain, warnings=(*plain.warnings, Notice("resolve.plain", cause=cause)))
-        if not plan.shell.inputs:
+        if not any(shell.inputs for shell in plan.shell.every):
             break
 
 

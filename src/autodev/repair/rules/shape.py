@@ -4,7 +4,7 @@ import re
 from dataclasses import replace
 
 from autodev.core.notice import Notice
-from autodev.core.shell import OLDER_SET
+from autodev.core.shell import DEFAULT, OLDER_SET
 from autodev.core.verdict import Cause, Rung
 from autodev.flake import edit
 from autodev.flake.inputs import inputs
@@ -13,7 +13,7 @@ from autodev.flake.packages import entries
 from autodev.flake.source import Flake, UnsafeEditError
 from autodev.repair.candidate import Candidate
 from autodev.repair.planner import Planner
-from autodev.repair.policy import Proposals, Rule
+from autodev.repair.policy import Proposals, Rule, for_whole_flake
 from autodev.repair.rules import structure
 from autodev.repair.rules.structure.draft import Draft
 from autodev.repair.rules.structure.slips import mend_syntax
@@ -23,6 +23,7 @@ from autodev.verify import unwanted
 OTHER_INPUTS = {"flake-utils": "github:numtide/flake-utils", "rust-overlay": "github:oxalica/rust-overlay"}
 
 
+@for_whole_flake
 def punctuation(candidate: Candidate, _: Planner) -> Proposals:
     """Commas, semicolons, quotes and brackets, where no word has to go."""
     for file in candidate.flake.sources if candidate.verdict.has(Cause.SYNTAX) else ():
@@ -31,8 +32,11 @@ def punctuation(candidate: Candidate, _: Planner) -> Proposals:
             yield candidate.fixed(candidate.flake.with_texts({file.path: text}), done)
 
 
+@for_whole_flake
 def default_shell(candidate: Candidate, planner: Planner) -> Proposals:
     """Puts the shell where `nix develop` looks for it."""
+    if candidate.flake.shell != DEFAULT:
+        return
     try:
         if candidate.verdict.has(Cause.NO_SHELL) and (exposed := expose(candidate.flake, planner.connection.system)):
             yield candidate.fixed(exposed[0], [exposed[1]])
