@@ -12,7 +12,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
-from autodev.chat import answers, changes, indicator, summarizer, vocabulary
+from autodev.chat import answers, changes, indicator, shell_names, summarizer, vocabulary
 from autodev.chat.advisor import Advisor
 from autodev.chat.agenda import Agenda, Change
 from autodev.chat.classifier import Kind
@@ -107,12 +107,14 @@ class Conversation:
         self.advisor = Advisor(self.settings, self.progress)
         self.facts()
 
-    def request(self) -> Request:
+    def request(self, shell: str | None = None) -> Request:
         """A new one each time, since the files may have changed."""
-        return Request(self.root, config.load(self.root, **self.flags), self.progress)
+        return Request(
+            self.root, config.load(self.root, **{**self.flags, "shell": shell or self.settings.shell}), self.progress
+        )
 
-    def facts(self) -> Facts:
-        return Facts(self.request())
+    def facts(self, shell: str | None = None) -> Facts:
+        return Facts(self.request(shell))
 
     def send(self, message: str) -> Response:
         if not message.strip():
@@ -149,6 +151,10 @@ class _Exchange:
         if self.message.startswith("/") and len(self.message.split()) == 1:
             self._command(self.message.lower())
             return
+        self.turn.shell, self.message = shell_names.named(self.message, self.facts.flake)
+        if not self.turn.shell and indicator.continuation(self.turns, self.message):
+            self.turn.shell = self.turns[-1].shell
+        self.facts = self.chat.facts(self.turn.shell) if self.turn.shell else self.facts
         found, response = self._understood(), self.response
         self.turn.subjects, self.turn.act = found.subjects, found.act
         response.remarks += found.remarks
@@ -221,7 +227,7 @@ class _Exchange:
     def _change(self, wanted: Sequence[Change], doubtful: bool) -> None:
         if not wanted:
             return
-        tried, response = changes.attempt(self.chat.request(), wanted), self.response
+        tried, response = changes.attempt(self.chat.request(self.turn.shell), wanted), self.response
         (response.warnings if doubtful and not self._agreed else response.failures).extend(tried.failures)
         response.clarifications += tried.clarifications
         if not (proposal := tried.proposal):
@@ -233,7 +239,7 @@ class _Exchange:
         self._offer(proposal, Offer(tried.add, tried.remove, _digest(proposal.diff)), doubtful)
 
     def _fix(self) -> None:
-        proposal, left = changes.repaired(self.chat.request())
+        proposal, left = changes.repaired(self.chat.request(self.turn.shell))
         (self.response.warnings if proposal else self.response.failures).extend(left)
         if proposal:
             self._offer(proposal, Offer([], [], _digest(proposal.diff), Kind.FIX), doubtful=False)
@@ -265,7 +271,7 @@ class _Exchange:
         return bool(answer)
 
     def _done(self, step: Step, paths: list[str]) -> None:
-        step.applied, before, self.facts = True, self.facts.attrs, self.chat.facts()
+        step.applied, before, self.facts = True, self.facts.attrs, self.chat.facts(self.turn.shell)
         self.response.written += [path for path in paths if path not in self.response.written]
         order = [vocabulary.key(word) for word in self.turn.subjects]
         new = [attr for attr in self.facts.attrs if attr not in before]

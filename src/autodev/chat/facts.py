@@ -8,6 +8,7 @@ from functools import cached_property
 from autodev.chat import vocabulary
 from autodev.commands import files
 from autodev.commands.request import Request, for_own_flake
+from autodev.core.shell import DEFAULT
 from autodev.flake import layout, scope, shells
 from autodev.flake.packages import entries
 from autodev.repair.following import attr_of
@@ -33,7 +34,7 @@ class Facts:
 
     def __init__(self, request: Request) -> None:
         request.settings = replace(request.settings, verify="none", run=())
-        self.flake = files.load(request.project.root)
+        self.flake = files.load(request.project.root).at(request.settings.shell or DEFAULT)
         self.planner, _ = for_own_flake(request, self.flake, may_ask=False)
 
     @property

@@ -55,6 +55,7 @@ class Turn:
     undone: bool = False
     offer: Offer | None = None
     clarifications: list[Clarification] = field(default_factory=list)
+    shell: str | None = None  # the one that it named
 
 
 class History:
@@ -116,7 +117,18 @@ def _turn(record: dict[str, Any]) -> Turn:
     asked = [word for each in turn.clarifications for word in (each.question, *each.options, *each.add, *each.remove)]
     offered = [*turn.offer.add, *turn.offer.remove] if turn.offer else []
     texts = [text for before, after in turn.files.values() for text in (before or "", after)]
-    words = (turn.text, turn.status, turn.act, *turn.subjects, *turn.added, *turn.removed, *asked, *offered, *texts)
+    words = (
+        turn.text,
+        turn.shell or "",
+        turn.status,
+        turn.act,
+        *turn.subjects,
+        *turn.added,
+        *turn.removed,
+        *asked,
+        *offered,
+        *texts,
+    )
     if not isinstance(turn.task, int) or not all(isinstance(word, str) for word in words):
         raise TypeError
     return turn

@@ -2,10 +2,11 @@
 
 import importlib
 import pkgutil
+from collections.abc import Iterable
 from dataclasses import replace
 
 from autodev.core.need import Detected, Naming, Need, Supplied, Weight
-from autodev.detect import ecosystems, exact, sources
+from autodev.detect import ecosystems, exact, parts, sources, views
 from autodev.detect.base import DETECTORS, Detect, table
 from autodev.detect.unreadable import unreadable
 from autodev.project.view import Project
@@ -28,8 +29,17 @@ def detected(project: Project) -> list[Detected]:
     return [item for detector in detectors() for item in detector(project)]
 
 
-def detect(project: Project) -> list[Need]:
-    """Every need, once. What the project supplies itself is no need, unless a manifest asks for that command."""
+def detect(project: Project, declared: Iterable[str] = ()) -> list[Need]:
+    """Every need, once. `declared` are the folders that the user says are parts."""
+    needs = _from_the_top(project)
+    project.parts = {*parts.stated(project), *declared}
+    for further in (views.of_parts, views.pins_below, views.pins_above):
+        needs += list(further(project, needs, _from_the_top))
+    return list(dict.fromkeys(needs))
+
+
+def _from_the_top(project: Project) -> list[Need]:
+    """What the project supplies itself is no need, unless a manifest asks for that command."""
     found = detected(project)
     project.unreadable = list(unreadable(project))
     supplied = {(item.naming, item.name) for item in found if isinstance(item, Supplied)}

@@ -126,8 +126,8 @@ class File:
 
     def warn(self, code: str, line: int | None = None, **fields: Any) -> Notice:
         """Warn about this file, in the words that core/wording/project.toml has for `code`."""
-        place = Evidence(self.path, line, "").place
-        notice = Notice(f"project.{code}", place=place, path=self.path, line=line, **fields)
+        path = self.project.prefix + self.path
+        notice = Notice(f"project.{code}", place=Evidence(path, line, "").place, path=path, line=line, **fields)
         self.project.warn(notice)
         return notice
 
@@ -148,6 +148,8 @@ class Project:
         self.warnings: list[Notice] = []
         self.unreadable: list[Unmet] = []  # the manifests and pin files among the warnings; `detect` fills it
         self.supplied: set[str] = set()  # the commands that its own package managers install, once it has been read
+        self.parts: set[str] = set()  # the folders that are built on their own, whatever their size and name; likewise
+        self.prefix = ""  # the way to a view's root from that of its project
         self.skipped: dict[str, Skipped] = {}  # reasons, which become warnings when a file is asked for
         self._found: dict[tuple[str, ...], list[str]] = {}
         self._files: dict[str, File] = {}
@@ -187,6 +189,27 @@ class Project:
         if path not in self._files:
             self._files[path] = File(self, path)
         return self._files[path]
+
+    @cached_property
+    def _by_folder(self) -> dict[str, list[str]]:
+        index: dict[str, list[str]] = {}
+        for folder, _, name in (path.rpartition("/") for path in self.paths):
+            index.setdefault(folder, []).append(name)
+        return index
+
+    def names_in(self, folder: str) -> list[str]:
+        """Those of the files that lie directly in a folder."""
+        return self._by_folder.get(folder, [])
+
+    def below(self, folder: str) -> list[str]:
+        """The paths of the files at any depth in a folder, from that folder."""
+        return [path[len(folder) + 1 :] for path in self.paths if path.startswith(f"{folder}/")]
+
+    def view(self, folder: str, paths: Iterable[str]) -> Project:
+        """Another folder as a project that has only these files."""
+        view = Project(self.root / folder)
+        view.prefix, view.paths = f"{folder}/", _shallowest_first(paths)
+        return view
 
     def opened(self) -> list[File]:
         """Every file that has been asked for, shallowest first."""

@@ -6,8 +6,9 @@ from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 
-from autodev.core.errors import AutodevError, UnavailableError
+from autodev.core.errors import AutodevError, InputError, UnavailableError
 from autodev.core.need import Need
+from autodev.core.notice import Notice
 from autodev.core.packages import PackageInfo, PackageSource, Refusal, UnknownPackageError
 from autodev.core.progress import Progress
 from autodev.core.settings import Settings
@@ -51,7 +52,11 @@ class Planner:
     @cached_property
     def needs(self) -> list[Need]:
         self.progress.step("Reading the project")
-        return [*detect(self.project), *self.settings.needs]
+        declared = {name: each.folder for name, each in self.settings.shells.items() if each.folder}
+        for name, folder in declared.items():
+            if not self.project.below(folder):
+                raise InputError(str(Notice("shells.no-folder", name=name, folder=folder)))
+        return [*detect(self.project, declared.values()), *self.settings.needs]
 
     @cached_property
     def steps(self) -> tuple[Step, ...]:
@@ -62,7 +67,7 @@ class Planner:
             here = self.name if self.folder else DEFAULT
             return tuple(replace(step, shell=self.name) for step in self.whole.steps if step.shell == here)
         own, names = self.settings.workflow, {each.folder: name for name, each in self.shares.items() if each.folder}
-        found = workflow.find(self.project, self.needs) if own.keys() < set(Phase) else ()
+        found = workflow.find(self.project, self.needs, names) if own.keys() < set(Phase) else ()
         steps = (step for phase in Phase for step in own.get(phase, [s for s in found if s.phase is phase]))
         return tuple(replace(step, shell=names.get(nearest(step.folder, names), DEFAULT)) for step in steps)
 

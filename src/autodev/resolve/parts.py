@@ -111,7 +111,13 @@ class _Layout:
     def _disputes(self, key: str) -> set[str]:
         """The folders that want a version of this tool which another rules out."""
         pairs = combinations(self.claims.get(key, {}).items(), 2)
-        return {each for (one, first), (other, second) in pairs if not first.both(second) for each in (one, other)}
+        found = {each for (one, first), (other, second) in pairs if not first.both(second) for each in (one, other)}
+        needs = self.wants.by_key[key].required if key in self.claims else []
+        channels = {
+            nearest(need.evidence.file, self.folders): name for need in needs for name in need.values("channel")
+        }
+        previews = {name if name.startswith(("nightly", "beta")) else "" for name in channels.values()}
+        return found | {*channels} if len(previews) > 1 else found
 
     def apart(self, without: Sequence[str]) -> list[str]:
         """The folders that get a shell. Where the top has a build, the parts that agree with it stay in its shell."""
@@ -141,30 +147,28 @@ class _Layout:
         return all(claim.both(widened) for folder in folders if (claim := self.claims[key].get(folder)))
 
     def of(self, folder: str) -> list[Need]:
-        """A part's needs. One with no build of its own, such as a workspace's member, takes the one above."""
-        levels, found = self._above(folder), []
-        built = set().union(*self.builds.values())
-        for need in self.needs:
-            home = self.home[need]
-            if home == folder or need.kind == "service":
-                found.append(need)
-            elif home in levels:
-                nearer = levels[: levels.index(home)]
-                if not all(self._suits(key, need.version, nearer) for key in self._keys(need)):
-                    need = _unversioned(need)
-                    if not need.required or folder in self.builds:
-                        continue
-                if folder not in self.builds or not self._is_of_a_build(need, built):
-                    found.append(need)
-                elif need.version and need.naming in (Naming.COMMAND, Naming.NIX):
-                    found.append(replace(need, required=False))
-        return sorted(found, key=lambda need: self.home.get(need) != folder)
+        """A part's own needs, every service, and what it takes from the folders above it."""
+        levels = self._above(folder)
+        own = [need for need in self.needs if self.home[need] == folder or need.kind == "service"]
+        outer = (need for need in self.needs if self.home[need] in levels[1:] and need.kind != "service")
+        return [*own, *filter(None, (self._inherited(need, levels) for need in outer))]
 
-    def _is_of_a_build(self, need: Need, built: set[str]) -> bool:
+    def _inherited(self, need: Need, levels: list[str]) -> Need | None:
+        """A part with no build of its own, such as a workspace's member, takes all of the one above."""
+        keys, own = self._keys(need), self.builds.get(levels[0])
+        if not all(self._suits(key, need.version, levels[: levels.index(self.home[need])]) for key in keys):
+            return _unversioned(need) if need.required and not own else None
+        if not own or not self._is_of_a_build(need):
+            return need
+        if need.evidence.weight is Weight.PIN_FILE and not own.isdisjoint(keys):
+            return need
+        return replace(need, required=False) if need.version and keys else None
+
+    def _is_of_a_build(self, need: Need) -> bool:
         """Whether it serves one build, and so is of no use to the others, unlike a task runner or a linter."""
         if need.kind == "library" or need.naming is Naming.FEATURE:
             return need.evidence.weight is Weight.MANIFEST
-        return not built.isdisjoint(self._keys(need))
+        return any(key in built for key in self._keys(need) for built in self.builds.values())
 
     def shared(self, apart: list[str]) -> list[Need]:
         """The default shell's needs: all but the parts' own, and the packages on which every part agrees."""

@@ -6,12 +6,13 @@ import fnmatch
 import posixpath
 import re
 import shlex
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any
 
 from autodev.core.need import Evidence, Naming, Need
+from autodev.core.shell import nearest
 from autodev.detect.base import table
 from autodev.detect.scope import is_aside
 from autodev.detect.scripts.wrappers import UNKNOWN
@@ -31,12 +32,16 @@ def matches(pattern: str, text: str) -> bool:
 class Survey:
     """What all parts of a project share: the programs of its shell, and the commands that it writes down."""
 
-    def __init__(self, project: Project, needs: Sequence[Need]) -> None:
-        self.project, self.needs = project, needs
+    def __init__(self, project: Project, needs: Sequence[Need], apart: Collection[str] = ()) -> None:
+        self.project, self.needs, self.apart = project, needs, apart
         commands = [need for need in needs if need.naming is Naming.COMMAND]
         self.shell = {need.name for need in needs if need.required}
         self.absent = {need.name for need in commands} - self.shell
         self.recorder = Recorder(project)
+
+    def shell_of(self, folder: str) -> str:
+        """The folder whose shell is used in this one."""
+        return nearest(folder, self.apart)
 
     @cached_property
     def written(self) -> list[Seen]:

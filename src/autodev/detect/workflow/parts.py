@@ -35,7 +35,7 @@ def parts(survey: Survey) -> list[Part]:
 def _family(survey: Survey, family: str, shared: Row) -> list[Part]:
     rows = [{"name": name, **shared, **row} for name, row in shared.get("tools", {family: {}}).items()]
     candidates = [part for row in rows for part in _candidates(survey, family, row)]
-    central = [part for part in candidates if not is_side(part.marker) and not BORROWED.search(part.marker.path)]
+    central = [part for part in candidates if _is_central(part)]
     chosen: list[Part] = []
     # Sources with no manifest count only where there is none, and chores only where there is nothing else.
     pool = central or candidates
@@ -45,7 +45,14 @@ def _family(survey: Survey, family: str, shared: Row) -> list[Part]:
     return chosen
 
 
+def _is_central(part: Part) -> bool:
+    marker = part.marker
+    return marker.folder in marker.project.parts or not (is_side(marker) or BORROWED.search(marker.path))
+
+
 def _covers(top: Part, part: Part) -> bool:
+    if top.survey.shell_of(top.folder) != top.survey.shell_of(part.folder):
+        return False
     below = not top.folder or part.folder.startswith(f"{top.folder}/")
     return top.folder == part.folder or (below and ("covers" not in top.row or bool(top.value("covers"))))
 

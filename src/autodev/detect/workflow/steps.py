@@ -1,7 +1,7 @@
 """Choosing each phase's steps from a project's tasks, its ecosystems' conventions, and what CI and the docs say."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass, replace
 
 from autodev.core.need import Naming, Need, Weight
@@ -32,9 +32,12 @@ class Offer:
     parts: list[Part]  # those whose work it does
 
 
-def find(project: Project, needs: Sequence[Need] | None = None) -> tuple[Step, ...]:
-    """The steps in the order in which they run. Pass `needs` when they are known, to save detecting them again."""
-    survey = Survey(project, detect(project) if needs is None else needs)
+def find(project: Project, needs: Sequence[Need] | None = None, apart: Collection[str] = ()) -> tuple[Step, ...]:
+    """The steps in the order in which they run. Pass `needs` when they are known, to save detecting them again.
+
+    The folders in `apart` have shells of their own, so no step in another folder does their work.
+    """
+    survey = Survey(project, detect(project) if needs is None else needs, apart)
     found = parts(survey)
     install = [step for part in found for step in _conventional(part, Phase.INSTALL)]
     build, test = (_phase(survey, found, phase) for phase in (Phase.BUILD, Phase.TEST))
@@ -127,6 +130,8 @@ def _offer(survey: Survey, found: list[Part], start: Seen, phase: Phase, why: st
     calls = survey.recorder.reached(start)
     programs = {(call.folder, canonical(name)) for call in calls for name in (call.words[0], inner(call)[0])}
     served = [part for part in found if any((part.folder, name) in programs for name in _programs(part))] or here
+    if any(survey.shell_of(part.folder) != survey.shell_of(start.folder) for part in served):
+        return None
     # Make's built-in rules compile C with no recipe to show for it.
     implicit = phase is Phase.BUILD and any(part.row.get("implicit") for part in here)
     fitness = judge(survey, here, [*calls, replace(start, words=("cc",))] if implicit else calls)
