@@ -1,0 +1,1 @@
+"""Scoring autodev on labelled repositories, by evaluation alone."""
