@@ -17,6 +17,7 @@ UNLISTED = {
     r"corepack.*": {"corepack", "pnpm", "yarn"},
     r"mongodb(?:-ce)?": {"mongod"},
     r"nodejs": {"node", "npm", "npx"},
+    r"php-composer": {"composer"},
     r"ruby": {"ruby", "bundle"},
 }
 LAUNCHER = re.compile(r"corepack.*|rustup")  # these fetch the version that the project names

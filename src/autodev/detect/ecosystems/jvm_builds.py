@@ -27,6 +27,7 @@ GRADLE_JAVA = re.compile(
 )
 # `group:artifact:1.2`, `id("plug.in") version "1.2"` and `kotlin("jvm") version "1.2"`.
 GRADLE_VERSION = re.compile(r"""[:"']([\w.-]+)(?::|["']\)? +version +["'])(\d[\d.]*)""")
+GRADLE_6 = re.compile(r"""(?m)^[ \t]*(compile|runtime|testCompile|testRuntime)[ (]+(?:["']|group\b|project\(|files)""")
 # The first JDK whose compiler refuses each old language level.
 DROPPED = {5: 9, 6: 12, 7: 20}
 
@@ -140,6 +141,16 @@ def gradle_scripts(top: File) -> list[File]:
     )
 
 
+def _removed_features(top: File) -> Iterator[Need]:
+    """With no wrapper to name the version, the scripts show when they were written."""
+    for file in gradle_scripts(top):
+        if match := GRADLE_6.search(file.text):
+            why = f"uses the {match[1]} configuration, which Gradle 7 removed"
+            yield from needs("gradle", [Cap((7,), file, why, match)])
+            yield from needs("java", [Cap(ceiling(jdk_for("gradle", "6.9"), 1), file, why, match)])
+            return
+
+
 def gradle(top: File) -> Iterator[Need]:
     yield tool("java", top.cite("is a Gradle build"))
     wrapper = top.beside("gradle/wrapper/gradle-wrapper.properties")
@@ -153,6 +164,7 @@ def gradle(top: File) -> Iterator[Need]:
         yield tool("gradle", wrapper.cite(f"uses Gradle {match[1]}", match), major, required=not wrapped)
     else:
         yield tool("gradle", top.cite("is a Gradle build with no wrapper"))
+        yield from _removed_features(top)
     yield from stated(top, "gradle")
     names = _gradle_names(top)
     toolchains: list[Need] = []

@@ -6,15 +6,17 @@ from collections.abc import Iterator
 from autodev.core.need import Need, Weight, from_specs
 from autodev.detect.base import detector, table
 from autodev.detect.limits import source_text
-from autodev.detect.manifests import root_manifests, share, sources
+from autodev.detect.manifests import ROOT_MANIFESTS, share, sources
 from autodev.detect.scope import own
 from autodev.project.view import Project
 
 
 @detector
 def detect(project: Project) -> Iterator[Need]:
+    declared = any(ROOT_MANIFESTS.fullmatch(path.rpartition("/")[2]) for path in project.paths if path.count("/") < 3)
+    least = 0.6 if declared else 0.3
     for language, row in table("loose_sources").items():
-        if share(project, row["suffixes"]) < (0.6 if root_manifests(project) else 0.3):
+        if share(project, row["suffixes"]) < least:
             continue
         if "unless" in row and own(project, *row["unless"].split()):
             continue

@@ -38,7 +38,8 @@ def _by_table(file: File, name: str, accepts: str, at: str) -> Iterator[Cap]:
     accepted = ranges.pep440(accepts) or ranges.npm(accepts)
     if accepted and (below := ceiling(runs_on("python", name, accepted), 2)):
         line = re.search(rf"""(?<![\w.#-]){re.escape(at)}(?![\w.-])""", file.text)
-        why = f"asks for {name} {accepted.text}, which has no wheels for Python {show_version(below)} or later"
+        lack = "does not run on" if name in table("python")["pure"].split() else "has no wheels for"
+        why = f"asks for {name} {accepted.text}, which {lack} Python {show_version(below)} or later"
         yield Cap(below, file, why, line or 1)
 
 
