@@ -68,6 +68,15 @@ REQUIRED = [
     ("cmd:octave", {"fit.m": "function y = fit(x)\nend\n"}),
     ("pc:alsa", {"Cargo.toml": CRATE} | job("cargo test --features play")),
     ("pc:alsa", {"Cargo.toml": CRATE} | job("cargo test --all-features")),
+    ("cmd:goose", GO | {"db/migrations/1_a.sql": "-- +goose Up\n"}),
+    ("cmd:sqlx", {"Cargo.toml": '[dependencies]\nsqlx = "0.8"\n', "migrations/1_a.sql": ""}),
+    ("cmd:bats", GO | job("git clone https://github.com/bats-core/bats-core.git", "go test")),
+    ("cmd:R", GO | {"fit.go": 'exec.Command("Rscript", "fit.R")', "tools/fit.R": ""}),
+    ("cmd:mvn", {"demo/pom.xml": "<project/>", "demo/src/main/java/com/example/demo/A.java": ""}),
+    ("lib:gdal", PYTHON | {"manage.py": "", "map_example/settings.py": "APPS = ['django.contrib.gis']"}),
+    ("pc:sdl2", {"a.c": '#include "SDL.h"', "sdl/include/SDL.h": "", "sdl/lib/SDL2.lib": ""}),
+    ("cmd:mpicc", {"heat.f90": "program heat\nuse mpi\nend program\n"}),
+    ("cmd:ant", {"app/build.xml": "<project/>", "app/src/A.java": ""}),
     ("apt:libasound2-dev", C | job(AUDIO, "make test")),
 ]
 NOT_REQUIRED = [
@@ -84,6 +93,9 @@ NOT_REQUIRED = [
     ("cmd:node", {"index.html": "", "app.js": "console.log(1)"}),
     ("pc:alsa", {"Cargo.toml": CRATE} | job("cargo test")),
     ("apt:libjack-dev", C | job(AUDIO, "make test")),
+    ("cmd:goose", GO | {"db/migrations/1_a.sql": "-- +goose Up\n", "db/up.go": 'import "github.com/pressly/goose"'}),
+    ("cmd:mvn", GO | {"demo/pom.xml": "<project/>", "demo/A.java": "", "demo/B.java": ""}),
+    ("cmd:node", GO | {"run.go": 'exec.Command("node", file)'}),
     ("cmd:lychee", GO | {"Makefile": "test:\n\tgo test\n\tlychee README.md\n"}),
     ("cmd:shellcheck", GO | {"Makefile": "test:\n\tgo test\ncheck:\n\tshellcheck a.sh\n"}),
     ("cmd:java", cmake("") | {"droid/build.gradle": "", "droid/app/AndroidManifest.xml": ""}),
@@ -129,3 +141,23 @@ def test_cmake_s_test_programs_run_without_add_test(project, programs, passes):
         (made.root / f"build/a_test{number}").write_text(f"#!/bin/sh\nexit {status}\n")
         (made.root / f"build/a_test{number}").chmod(0o755)
     assert (subprocess.run(["bash", "-c", step.command], cwd=made.root, capture_output=True).returncode == 0) == passes
+
+
+@pytest.mark.parametrize(
+    ("files", "tool", "cap"),
+    [
+        ({"requirements.txt": "Django>=3.1,<3.2\n"}, "python3", "<3.12"),
+        ({"build.gradle": "dependencies {\n  testCompile 'junit:junit:4.12'\n}\n"}, "gradle", "<7"),
+        ({"package.json": '{"devDependencies": {"laravel-mix": "^5.0.1"}}'}, "node", "<17"),
+        (
+            {
+                "package.json": '{"devDependencies": {"node-sass": "^4.13.1"}}',
+                "package-lock.json": '{\n  "dependencies": {\n    "node-sass": {\n      "version": "4.13.1"}}}',
+            },
+            "node",
+            "<13",
+        ),
+    ],
+)
+def test_what_an_old_project_depends_on_caps_its_toolchain(project, files, tool, cap):
+    assert [need.version.text for need in detect(project(files)) if need.name == tool and need.version] == [cap]

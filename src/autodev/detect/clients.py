@@ -27,7 +27,7 @@ def local_server(project: Project, service: str) -> str | None:
 
 def _texts(project: Project, paths: list[str], *marks: str) -> Iterator[tuple[File, str]]:
     """Each of the project's own files that holds one of the marks, in lower case and with no comments."""
-    own = (path for path in dict.fromkeys(paths) if not is_aside(re.sub(r"\bresources/|__tests__/", "", path)))
+    own = (path for path in dict.fromkeys(paths) if not is_aside(re.sub(r"\bresources/|__tests__/", "", path), project))
     for file in first_files([project.file(path) for path in own], MAX_SOURCES):
         text = source_text(file).lower()
         if not marks or any(mark in text for mark in marks):

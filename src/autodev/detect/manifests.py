@@ -7,12 +7,11 @@ from itertools import islice, takewhile
 from typing import TypeVar
 
 from autodev.core.need import Detected, Need
-from autodev.detect.base import pattern, tool
+from autodev.detect.base import tool
 from autodev.detect.limits import MAX_SOURCES, first, first_files
-from autodev.detect.scope import SOURCES, is_aside, is_side, own
+from autodev.detect.scope import ROOT_MANIFESTS, SOURCES, is_aside, is_side, own
 from autodev.project.view import File, Project
 
-ROOT_MANIFESTS = pattern("paths", "root_manifests")
 # Where a C project keeps its glue for other languages, and its copies of libraries.
 BORROWED = re.compile(r"(?:^|/)(?:wrappers?|ports?|deps|ext)/", re.IGNORECASE)
 Item = TypeVar("Item", Need, Detected)
@@ -26,7 +25,7 @@ def share(project: Project, extensions: str) -> float:
     """The part of the project's own source files that has these extensions."""
 
     def total(names: str) -> int:
-        return sum(not is_aside(path) for path in project.find(*(f"*.{name}" for name in names.split())))
+        return sum(not is_aside(path, project) for path in project.find(*(f"*.{name}" for name in names.split())))
 
     mine = total(extensions)
     return mine and mine / total(f"{SOURCES} {extensions}")

@@ -68,6 +68,6 @@ def folders(project: Project, needs: Sequence[Need]) -> list[str]:
         return []
     built = {need.evidence.file for need in firm if need.required}
     cited = map(project.file, {need.evidence.file for need in firm if need.required or need.version})
-    central = (f for f in cited if f.folder in project.parts or not (is_side(f) or is_aside(f.path)))
+    central = (f for f in cited if f.folder in project.parts or not (is_side(f) or is_aside(f.path, project)))
     found = {f.folder for f in central if PINS.fullmatch(f.name) or (f.path in built and is_a_build(f, built))}
     return sorted(found - {""})

@@ -13,13 +13,14 @@ from autodev.project.view import File, Project
 
 DIRECTIVE = re.compile(r"^[ \t]*#[ \t]*(if\w*|else|elif|endif|include)\b[ \t]*([^\n]*)", re.MULTILINE)
 ELSEWHERE = re.compile(r"win32|win64|windows|mingw|msvc|macos|darwin|cocoa|android|bsd|emscripten", re.IGNORECASE)
+BUNDLED = re.compile(r"(?i)(?:^|/)(?:3rd[-_]?party|third[-_]?party|include/(?:SDL\d?|SFML|GL|GLFW))/")
 
 
 def read(project: Project) -> Iterator[Need]:
     """An include is required unless it is behind a condition."""
     seen = set()
     for file in sources(project, "c cc cpp cxx h hh hpp"):
-        for path, line, always in () if ELSEWHERE.search(file.path) else _includes(file):
+        for path, line, always in () if ELSEWHERE.search(file.path) or BUNDLED.search(file.path) else _includes(file):
             for need in header(path, file.cite(f"includes <{path}>", line)):
                 if (need.name, always) not in seen and not _is_own(project, path):
                     seen.add((need.name, always))
@@ -32,6 +33,9 @@ def read(project: Project) -> Iterator[Need]:
 def _is_own(project: Project, path: str) -> bool:
     """A copy that the project keeps for another platform does not count."""
     copies = project.find(path.rpartition("/")[2])
+    # The headers of a library that is kept as a Windows binary lie in include/, beside its lib/.
+    prebuilt = {each.partition("/lib/")[0] for each in project.find("*.lib", "*.dll.a")}
+    copies = [copy for copy in copies if copy.partition("/include/")[0] not in prebuilt]
     return any(f"/{copy}".endswith(f"/{path}") and not ELSEWHERE.search(copy) for copy in copies)
 
 
@@ -46,5 +50,5 @@ def _includes(file: File) -> Iterator[tuple[str, int, bool]]:
             del stack[-1:]
         elif match[1] != "include":
             stack[-1:] = [False]
-        elif path := re.match(r"<([\w./+-]+)>", match[2]):
+        elif path := re.match(r'[<"]([\w./+-]+)[>"]', match[2]):
             yield path[1], text.count("\n", 0, match.start()) + 1, all(stack)

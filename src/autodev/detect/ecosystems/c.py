@@ -14,7 +14,7 @@ from autodev.detect.rules import stated
 from autodev.detect.scope import own
 from autodev.project.view import File, Project
 
-EXTENSIONS = "c cc cpp cxx h hh hpp vala cu f90 m"
+EXTENSIONS = "c cc cpp cxx h hh hpp vala cu f f90 F90 m"
 SYSTEMS: dict[str, dict[str, str]] = table("c")["build-systems"]
 RUNNER = re.compile(r"(?:^|/)(?:linux|windows|android)/")
 READERS = ("meson", "autotools", "cmake", "qmake", "make")

@@ -155,7 +155,9 @@ def _runs_on_node(file: File, path: str) -> bool:
 def _locked_version(name: str, spec: str, source: File) -> Constraint | None:
     """The exact version in the lock file, or else the manifest's range."""
     quoted = re.escape(name)
-    pattern = rf"""(?:node_modules/|\n    "){quoted}": \{{\s+"version": "([\d.]+)|[ "'/]{quoted}@(?:npm:)?(\d[\d.]*)[:'"(]"""
+    pattern = (
+        rf"""(?:node_modules/|\n    "){quoted}": \{{\s+"version": "([\d.]+)|[ "'/]{quoted}@(?:npm:)?(\d[\d.]*)[:'"(]"""
+    )
     for lock in filter(None, map(source.beside, ("pnpm-lock.yaml", "bun.lock", "yarn.lock", "package-lock.json"))):
         if match := re.search(pattern, lock.text):
             return Constraint.pinned(match[1] or match[2])

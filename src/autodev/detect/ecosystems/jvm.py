@@ -151,8 +151,9 @@ def _clojure(file: File) -> Iterator[Need]:
 def _without_build_tool(project: Project) -> Iterator[Need]:
     files = list(source_files(project, SUFFIXES))
     yield tool("java", files[0].cite("is source for the JVM"))
-    ant = project.file("build.xml")
-    if "<project" in ant.text:
+    if fx := next((file for file in files if "import javafx." in file.text), None):
+        yield tool("java", fx.cite("uses JavaFX", "import javafx."), options=(("javafx", "true"),))
+    if ant := next((file for file in own(project, "build.xml") if "<project" in file.text), None):
         yield tool("ant", ant.cite("is an Ant build"))
         return
     compilers = {"scala": "scala-cli", "sc": "scala-cli", "kt": "kotlinc", "groovy": "groovy", "clj": "clojure"}

@@ -6,8 +6,8 @@ from collections.abc import Iterator
 from autodev.core.need import Need, Weight, from_specs
 from autodev.detect.base import detector, table
 from autodev.detect.limits import source_text
-from autodev.detect.manifests import ROOT_MANIFESTS, share, sources
-from autodev.detect.scope import own
+from autodev.detect.manifests import share, sources
+from autodev.detect.scope import ROOT_MANIFESTS, own
 from autodev.project.view import Project
 
 

@@ -98,9 +98,10 @@ class Workflow:
         if UNKNOWN in name:
             return
         words = [name, *words[1:]]
-        for program in (*language_packages(words), *downloaded(words)):
+        fetched = downloaded(words) if site.origin != "docs" or name != "git" else []  # the docs clone the project
+        for program in (*language_packages(words), *fetched):
             evidence = file.cite(f"installs {program}{site.where}", line, Weight.HINT)
-            self._installed(program, evidence, site, bool(STANDALONE.match(" ".join(words)) or downloaded(words)))
+            self._installed(program, evidence, site, bool(STANDALONE.match(" ".join(words)) or fetched))
         self.command(name, file, line, site)
         self._follow(words, file, line, site)
         self._implied(words, file, line, site)
@@ -149,7 +150,7 @@ class Workflow:
         if command in self.own_programs:
             return
         self._called.update([command] if site.required else [])
-        if command in listed("known"):
+        if command in listed("known") | listed("helpers"):
             required = site.trust > Trust.MENTION or self.has_files_for(command)
         elif is_familiar(command):
             required = site.trust is Trust.ANY and command not in listed("elsewhere")

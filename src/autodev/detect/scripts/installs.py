@@ -26,7 +26,7 @@ LANGUAGE_INSTALL = re.compile(
 STANDALONE = re.compile(
     r"(?:pipx|uv tool|go|dotnet tool) install|cargo b?install|go get|\w+ global|(?:npm|pnpm|bun) .*(?: -g| --global)\b"
 )
-RELEASE = re.compile(r"github\.com/[\w.-]+/([\w.-]+)/(?:releases|archive)/")
+REPOSITORY = re.compile(r"github\.com/[\w.-]+/([\w-]+)")
 
 
 @dataclass(frozen=True)
@@ -71,8 +71,8 @@ def language_packages(words: Sequence[str]) -> list[str]:
 
 
 def downloaded(words: Sequence[str]) -> list[str]:
-    """The well-known programs whose releases a call of curl or wget fetches."""
-    names = RELEASE.findall(" ".join(words)) if words[0] in ("curl", "wget") else []
+    """The well-known programs that a call of curl, wget or `git clone` fetches."""
+    names = REPOSITORY.findall(" ".join(words)) if words[0] in ("curl", "wget") or "clone" in words[:2] else []
     return [command for command in map(command_for, names) if command in listed("known")]
 
 

@@ -83,7 +83,7 @@ def _tests_follow(job: Job, setup: Setup) -> bool:
     """Whether a runtime is set up for the tests: the job runs them, and has no other use for it."""
     later = [step for step in job.steps[job.steps.index(setup) :] if isinstance(step, JobCommand)]
     other_use = any(FOR_TOOLS.search(step.text) for step in later)
-    return not other_use and any(RUNS_TESTS.search(step.text) for step in later)
+    return not other_use and any(RUNS_TESTS.search(step.text) or TESTS.search(step.title or job.name) for step in later)
 
 
 def _setup(workflow: Workflow, step: Setup, site: Site) -> None:

@@ -1,11 +1,13 @@
-"""Code generators that a configuration file speaks for. One whose output is committed is optional."""
+"""Code generators and migration tools that a file speaks for. A generator whose output is committed is optional."""
 
+import re
 from collections.abc import Iterator
 
 from autodev.core.need import Need, Weight
-from autodev.detect.base import detector, tool
+from autodev.detect.base import detector, table, tool
+from autodev.detect.limits import MAX_SOURCES, first_files, source_text
 from autodev.detect.rules import stated
-from autodev.detect.scope import own
+from autodev.detect.scope import own, source_files
 from autodev.detect.scripts.shell import join
 from autodev.project.data import Data
 from autodev.project.view import File, Project
@@ -32,7 +34,19 @@ def detect(project: Project) -> Iterator[Need]:
         generated = file.beside(file.name.removesuffix(".templ") + "_templ.go")
         if project.find("go.mod"):
             yield tool("templ", file.cite("is compiled by templ", weight=Weight.HINT), required=not generated)
+    yield from _migrations(project)
     yield from stated(project, "side-tools")
+
+
+def _migrations(project: Project) -> Iterator[Need]:
+    """The tool that a project's SQL migrations are written for, unless its own code applies them."""
+    files = [file for file in first_files(own(project, "*.sql"), MAX_SOURCES) if "migrat" in file.folder.lower()]
+    for command, row in table("programs")["migrations"].items() if files else ():
+        file = next((file for file in files[:20] if re.search(row["sql"], f"{file.name}\n{file.text}")), None)
+        manifests = "\n".join(each.text for each in own(project, *row["manifest"].split()))
+        if file and re.search(row["says"], manifests):
+            embedded = any(row["embedded"] in source_text(each) for each in source_files(project, "go rs"))
+            yield tool(command, file.cite(f"is a migration for {command}", weight=Weight.HINT), required=not embedded)
 
 
 def _missing(file: File, outputs: list[Data], marks: tuple[str, ...]) -> bool:

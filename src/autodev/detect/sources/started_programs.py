@@ -5,12 +5,12 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from autodev.core.need import Need, Weight
-from autodev.detect.base import detector, tool
+from autodev.detect.base import detector, table, tool
 from autodev.detect.limits import source_text
 from autodev.detect.scope import is_side, is_test, source_files
-from autodev.detect.scripts.programs import listed
+from autodev.detect.scripts.programs import canonical, listed
 from autodev.detect.sources.tests import SOURCES, START, STARTERS
-from autodev.project.view import Project
+from autodev.project.view import File, Project
 
 MANY = 4  # a project that can start more has back ends to choose from
 # A command line that is put together before the call: `["ffmpeg", "-i"` or `"ffmpeg -i`.
@@ -24,6 +24,13 @@ def detect(project: Project) -> Iterator[Need]:
         text = "" if is_test(file.path) or is_side(file) else source_text(file)
         if any(starter in text for starter in STARTERS):
             for match in (*START.finditer(text), *COMMAND_LINE.finditer(text)):
-                if match[1] in listed("helpers") and match[1] not in found:
-                    found[match[1]] = tool(match[1], file.cite(f"starts {match[1]}", match, Weight.HINT))
+                name = canonical(match[1])
+                if name not in found and (name in listed("helpers") or _runs_own_script(file, name)):
+                    found[name] = tool(name, file.cite(f"starts {match[1]}", match, Weight.HINT))
     return (replace(need, required=len(found) <= MANY) for need in found.values())
+
+
+def _runs_own_script(file: File, command: str) -> bool:
+    """Whether this is an interpreter, and the file names a script for it that the project holds."""
+    suffix = table("programs")["interpreters"].get(command)
+    return bool(suffix) and any(path.rpartition("/")[2] in file.text for path in file.project.find(f"*.{suffix}"))

@@ -40,15 +40,15 @@ def read(workflow: Workflow) -> None:
         if ENTRY_SCRIPT.fullmatch(path) or (path in ("bootstrap", "bootstrap.sh") and project.file("configure.ac")):
             workflow.script(f"./{path}", (), SITE)
         elif SETUP_SCRIPT.fullmatch(path):
-            workflow.script(f"./{path}", (), Site("docs", Trust.MENTION, True, group=path, installs_only=True))
+            workflow.script(f"./{path}", (), Site("ci", Trust.MENTION, True, group=path))
 
 
 def _start(workflow: Workflow, tasks: Tasks, main: list[str]) -> None:
     if "test" not in tasks.names:
         main += [name for name in tasks.names if re.fullmatch(r"unit|unit.?tests?|tests?.unit|spec", name)]
     for name in main:
-        # Beside a test task, `check` is where the linters are.
-        site = WELL_KNOWN if name == "check" != tasks.default and "test" in tasks.names else SITE
+        # Beside a test task, these are where the linters are.
+        site = WELL_KNOWN if name in ("check", "default") and "test" in tasks.names else SITE
         workflow.task(tasks, name, site.only_if(not (name in tasks.names and SIDE_JOB.fullmatch(name))))
     for name in filter(MIGRATION.fullmatch, tasks.names):
         workflow.task(tasks, name, WELL_KNOWN)

@@ -50,7 +50,7 @@ def _source(workflow: Workflow, file: File, site: Site) -> None:
     starts = list(START.finditer(file.text))
     insists = bool(starts) and not (LOOKS_FIRST.search(file.text) or SIDE_JOB.search(file.folder))
     for found in first(file, starts, 1000, "calls"):
-        if canonical(found[1]) in listed("known"):
+        if canonical(found[1]) in listed("known") | listed("helpers"):
             alternative = canonical(found[1]) in ("yarn", "pnpm", "bun", "deno") and not workflow.has_files_for(
                 found[1]
             )
