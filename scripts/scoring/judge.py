@@ -46,7 +46,7 @@ class Score:
 
 @cache
 def _commands_by_name() -> dict[str, set[str]]:
-    found = defaultdict(set)
+    found: dict[str, set[str]] = defaultdict(set)
     for attr in catalog().attrs:
         if info := catalog().info(attr):
             found[info.pname].update(catalog().commands(attr))

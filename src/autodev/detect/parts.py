@@ -5,8 +5,8 @@ from collections.abc import Collection, Iterator, Sequence
 
 from autodev.core.need import Need, Weight
 from autodev.detect.base import pattern
-from autodev.detect.manifests import BORROWED, ROOT_MANIFESTS, root_manifests
-from autodev.detect.scope import TESTS, is_aside, is_side, own, upwards
+from autodev.detect.manifests import BORROWED, root_manifests
+from autodev.detect.scope import ROOT_MANIFESTS, TESTS, is_aside, is_side, own, upwards
 from autodev.detect.sources.services import COMPOSE
 from autodev.project.view import File, Project
 

@@ -6,8 +6,8 @@ from collections.abc import Iterator
 from autodev.core.need import Evidence
 from autodev.core.verdict import Lack, Unmet
 from autodev.detect.base import pattern
-from autodev.detect.manifests import BORROWED, ROOT_MANIFESTS
-from autodev.detect.scope import TESTS, is_aside, is_side
+from autodev.detect.manifests import BORROWED
+from autodev.detect.scope import ROOT_MANIFESTS, TESTS, is_aside, is_side
 from autodev.project.view import File, Project
 
 OTHER_MANIFESTS = pattern("paths", "other_manifests")
