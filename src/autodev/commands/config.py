@@ -5,7 +5,7 @@ import os
 import platform
 import re
 import sys
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
@@ -133,6 +133,8 @@ TABLES: dict[str, tuple[str, Callable[[Any], Any]]] = {
     "shells": ("shells", shell_keys.read_shells),
     "env": ("needs", environment_keys.read_env),
     "hook": ("needs", environment_keys.read_hook),
+    "services": ("needs", environment_keys.read_services),
+    "moved": ("moved", environment_keys.read_moved),
 }
 # A project may be a stranger's, so its file cannot name a model or an endpoint, nor give consent to its own workflow.
 PROJECT_KEYS = ("packages", "without", "exclude", "systems", "editor_tools", "older_releases", "nixpkgs", *TABLES)
@@ -160,6 +162,8 @@ def load(root: Path, **flags: Any) -> Settings:
     settings = Settings()
     for layer in layers:
         settings = _layered(settings, layer)
+    gone = [need for path, needs in settings.moved.items() if not os.path.lexists(root / path) for need in needs]
+    settings = replace(settings, needs=(*gone, *settings.needs))
     if not all(command.strip() for command in settings.run):
         raise InputError("--run was given an empty command, which would prove nothing. Give one such as 'make test'.")
     if settings.with_packages and settings.without_packages:
@@ -195,6 +199,7 @@ def with_recorded(
     needs: Iterable[Need] = (),
     nixpkgs: str | None = None,
     shell: Shell | None = None,
+    moved: Mapping[str, Sequence[Need]] | None = None,
 ) -> str:
     """The text of the project's file with these choices and needs. Its comments, layout and line ends are kept.
 
@@ -229,6 +234,8 @@ def with_recorded(
         document.pop("nixpkgs", None)
     for need in needs:
         document.setdefault("needs", tomlkit.aot()).append(project_keys.entry_of(need))
+    for name, stated in (moved or {}).items():
+        document.setdefault("moved", tomlkit.table(is_super_table=True))[name] = environment_keys.moved_table(stated)
     start = path.read_bytes()[:MAX_BYTES] if path.is_file() else b""
     text = tomlkit.dumps(document).replace("\r\n", "\n")
     return "\ufeff" * start.startswith(codecs.BOM_UTF8) + (text.replace("\n", "\r\n") if b"\r" in start else text)
@@ -301,7 +308,9 @@ def _read(values: Mapping[str, Any], place: Callable[[str], str]) -> dict[str, A
         try:
             result[name] = result[name] + read(value) if name in result else read(value)
         except environment_keys.EntryError as error:
-            raise InputError(f"{place(f'{key}.{error.key}')} is {error.value!r}, but must be {error}.") from error
+            raise InputError(
+                f"{place(f'{key}.{error.key}'.rstrip('.'))} is {error.value!r}, but must be {error}."
+            ) from error
         except ValueError as error:
             raise InputError(f"{place(key)} is {value!r}, but must be {error}.") from error
     return result

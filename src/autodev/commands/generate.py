@@ -4,7 +4,7 @@ from dataclasses import asdict, dataclass, field
 from pathlib import Path
 from typing import Any
 
-from autodev.commands import proving, writing
+from autodev.commands import moving, proving, writing
 from autodev.commands.config import INTEL_MAC, INTEL_MAC_NIXPKGS
 from autodev.commands.plan import ShellReport, shell_reports
 from autodev.commands.request import Request, for_new_flake
@@ -76,9 +76,8 @@ def generate(request: Request) -> Result:
         parts = [
             each for each in best.plan.shell.others if best.origin is Origin.RULES or each.name in best.verdict.shells
         ]
-        written = writing.write(
-            root, settings, best.text, best.verdict.lock, named, proving.found_needs(planner, best), parts
-        )
+        found, moved = proving.found_needs(planner, best), moving.to_record(planner)
+        written = writing.write(root, settings, best.text, best.verdict.lock, named, found, parts, moved)
         result.written = written.files
         result.notes += worded(written.notes)
         result.warnings += worded(written.warnings)
@@ -105,6 +104,7 @@ def _result(planner: Planner, outcome: solve.Outcome) -> Result:
         result.packages, result.unmet = _packages(best), described(verdict.unmet)
         result.shells = shell_reports(best.plan) if best.origin is Origin.RULES else []
         result.notes = worded([*(best.plan.notes if best.origin is Origin.RULES else ()), *best.notes])
+        result.notes += worded(moving.left_behind(planner.project, best.plan))
         warnings += [*(each.notice for each in verdict.unmet if not each.package), *best.warnings, *verdict.warnings]
         (warnings if outcome.accepted else result.problems).extend(map(_described, verdict.problems))
     if outage := planner.connection.outage:

@@ -7,11 +7,15 @@ from dataclasses import replace
 from typing import Any
 
 from autodev.core.need import PROJECT_FILE, Evidence, Naming, Need, Weight, from_specs, recorded
+from autodev.core.service import Detail
 from autodev.core.step import Phase, Step
 from autodev.core.version import Constraint, show_version
 
 _NAMINGS = "|".join(naming for naming in Naming if naming not in (Naming.VARIABLE, Naming.HOOK))
 _SPEC = re.compile(rf"(?:{_NAMINGS}):\w[\w./+-]*(?:>[\w*]+)?(?:@(?:linux|darwin))?", re.ASCII)
+_KEPT_OPTIONS = {*Detail, "package", "rock", "module", "component", "target", "channel", "image", "distribution"} - {
+    Detail.VARIABLE
+}
 
 
 def read_workflow(value: Any) -> dict[Phase, tuple[Step, ...]]:
@@ -53,12 +57,52 @@ def _need(entry: Mapping[str, Any]) -> Need:
     return recorded(replace(need, shell=entry.get("shell", "")), entry.get("reason") or "it is needed")
 
 
+def read_carried(value: Any, evidence: Evidence) -> list[Need]:
+    """The needs that `carried_entry` wrote."""
+    if not isinstance(value, list) or not all(isinstance(entry, Mapping) for entry in value):
+        raise ValueError('tables whose needs are a list such as [{ need = "nix:jq" }]')
+    needs = []
+    for entry in value:
+        options, weight = entry.get("with", []), str(entry.get("weight", "manifest")).upper()
+        pairs = [str(each).partition("=")[::2] for each in options] if isinstance(options, list) else [("", "")]
+        if weight not in ("HINT", "MANIFEST", "PIN_FILE") or not all(_is_kept(*pair) for pair in pairs):
+            raise ValueError(
+                'tables whose needs have a weight such as "hint", and a list such as with = ["package=boto3"]'
+            )
+        need = _need({key: text for key, text in entry.items() if key not in ("with", "weight", "optional")})
+        cited = replace(evidence, weight=Weight[weight])
+        needs.append(replace(need, evidence=cited, required=not entry.get("optional"), options=tuple(pairs)))
+    return needs
+
+
+def _is_kept(key: str, value: str) -> bool:
+    """Only the options that other tools' files can give, since recipes trust the rest to come from a detector."""
+    return key in _KEPT_OPTIONS and re.fullmatch(r"[ -~]+" if key == "password" else r"[\w.:+-]+", value) is not None
+
+
+def carried_entry(need: Need) -> dict[str, Any]:
+    """What autodev.toml keeps of a need that another tool's file states."""
+    more = {
+        "with": [f"{key}={value}" for key, value in need.options if _is_kept(key, value)],
+        "weight": need.evidence.weight is not Weight.MANIFEST and need.evidence.weight.name.lower(),
+        "optional": not need.required,
+    }
+    return {key: value for key, value in {**entry_of(need), **more}.items() if value}
+
+
+def can_keep(need: Need) -> bool:
+    try:
+        return bool(_need(entry_of(need)))
+    except ValueError:
+        return False
+
+
 def entry_of(need: Need) -> dict[str, str]:
     """What autodev.toml keeps of a need that a run found. `read_needs` gives it back."""
     spec = f"{need.naming}:{need.name}" + f">{need.loaded_by}" * bool(need.loaded_by)
     version = {"version": _range(need.version)} if need.version else {}
     spec, shell = spec + f"@{need.platform}" * bool(need.platform), {"shell": need.shell} if need.shell else {}
-    return {"need": spec, **version, "reason": need.values("reason")[0], **shell}
+    return {"need": spec, **version, **{key: text for key, text in need.options if key == "reason"}, **shell}
 
 
 def _range(version: Constraint) -> str:

@@ -4,7 +4,7 @@ import itertools
 import os
 import posixpath
 import re
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -14,6 +14,7 @@ from autodev.core.need import Need
 from autodev.core.notice import Notice
 from autodev.core.settings import Settings
 from autodev.core.shell import Shell
+from autodev.detect.sources.services import ENV_EXAMPLES
 from autodev.project import git
 from autodev.system.storage import exclusive, write_together
 
@@ -48,18 +49,20 @@ def write(
     named: Sequence[str] = (),
     needs: Sequence[Need] = (),
     parts: Sequence[Shell] = (),
+    moved: Mapping[str, Sequence[Need]] | None = None,
 ) -> Written:
     """Writes every file or none.
 
-    `named` are the project's files that the flake reads, which git must know of too. `needs` go into autodev.toml.
-    `parts` are the flake's named shells.
+    `named` are the project's files that the flake reads, which git must know of too. `needs` go into autodev.toml,
+    as does what has `moved` in from other tools' files. `parts` are the flake's named shells.
     """
     written, batch = Written(), _Batch()
     with exclusive(root):
         require_room(root, settings)
         try:
-            if needs:
-                recorded = config.with_recorded(root, needs=needs)
+            if needs or moved:
+                recorded = config.with_recorded(root, needs=needs, moved=moved)
+                written.notes += [Notice("settings.moved", files=list(moved))] if moved else []
                 batch.contents[(root / config.PROJECT_FILE).resolve()] = recorded.encode()
                 written.files.append(config.PROJECT_FILE)
             # The flake goes last: if a kill comes between two of them, the next run is not refused.
@@ -121,10 +124,19 @@ def _use_flake(root: Path, part: Shell | None, batch: _Batch, written: Written) 
         written.warnings.append(Notice("repair.envrc-link"))
         return
     old = _read(path) or b""
+    lines = b""
     if not re.search(rb"^[^#\n]*\buse[ _]flake\b", old, re.MULTILINE):
-        batch.contents[path] = old + (b"\n" if old and not old.endswith(b"\n") else b"") + line.encode()
-        written.files.append(name)
+        lines += line.encode()
         written.notes.append(Notice("shells.envrc", folder=part.folder) if part else Notice("repair.envrc-added"))
+    example = next((each for each in ENV_EXAMPLES if path.with_name(each).is_file()), None)
+    if example and not re.search(rb"^[^#\n]*(?:\bdotenv|\.env\b)", old, re.MULTILINE):
+        lines += b"dotenv_if_exists\n"  # after the flake, so that the user's own values win
+        written.notes.append(Notice("settings.dotenv-added", name=name, example=example))
+    if other := re.search(rb"(?m)^[^#\n]*?\b(use[ _](?:nix|devenv|flox|mise|asdf)|devbox generate direnv)\b", old):
+        written.notes.append(Notice("settings.envrc-other", name=name, line=other[1].decode()))
+    if lines:
+        batch.contents[path] = old + (b"\n" if old and not old.endswith(b"\n") else b"") + lines
+        written.files.append(name)
 
 
 def intend_to_add(root: Path, settings: Settings, names: Sequence[str], written: Written) -> None:

@@ -10,6 +10,8 @@ from autodev.core.version import Constraint
 
 Platform = Literal["linux", "darwin"]
 PROJECT_FILE = "autodev.toml"
+# The option of a need that counts only for a flake which takes over from the file that states it, such as a linter.
+MOVED = ("moved", "")
 
 
 class Naming(StrEnum):

@@ -39,6 +39,8 @@ class Settings:
     needs: tuple[Need, ...] = ()  # those of autodev.toml: what runs found, and its variables, hook and services
     shell: str | None = None  # the one to work on; None is all that the project has
     shells: Mapping[str, Declared] = field(default_factory=dict)
+    # What was carried from other tools' files, by their paths. `needs` has that of the files which are gone.
+    moved: Mapping[str, tuple[Need, ...]] = field(default_factory=dict)
     isolate: bool = False
     pass_variables: tuple[str, ...] = ()  # what steps in a scratch copy get of the user's own
     pass_files: tuple[str, ...] = ()

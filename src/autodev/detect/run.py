@@ -46,7 +46,9 @@ def _from_the_top(project: Project) -> list[Need]:
     project.supplied = {name for naming, name in supplied if naming is Naming.COMMAND}
     needs = []
     for need in (item for item in found if isinstance(item, Need)):
-        weak = need.evidence.weight is Weight.HINT or need.kind == "service"
+        weak = need.evidence.weight is Weight.HINT or (
+            need.kind == "service" and need.evidence.file not in project.left_behind
+        )
         if not weak or (need.naming, need.name) not in supplied:
             needs.append(exact.enforced(project, need))
         elif need.kind == "service" or need.version:

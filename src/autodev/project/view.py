@@ -150,6 +150,7 @@ class Project:
         self.supplied: set[str] = set()  # the commands that its own package managers install, once it has been read
         self.parts: set[str] = set()  # the folders that are built on their own, whatever their size and name; likewise
         self.prefix = ""  # the way to a view's root from that of its project
+        self.left_behind: dict[str, list[Notice]] = {}  # each file that a flake takes over from, with what it cannot
         self.skipped: dict[str, Skipped] = {}  # reasons, which become warnings when a file is asked for
         self._found: dict[tuple[str, ...], list[str]] = {}
         self._files: dict[str, File] = {}

@@ -15,6 +15,7 @@ from autodev.core.settings import Settings
 from autodev.core.shell import DEFAULT, Input, nearest
 from autodev.core.step import Phase, Step
 from autodev.detect import parts
+from autodev.detect.moving.move import not_moved
 from autodev.detect.run import detect, toolchains
 from autodev.nix.connection import Connection
 from autodev.project.view import Project
@@ -56,7 +57,10 @@ class Planner:
         for name, folder in declared.items():
             if not self.project.below(folder):
                 raise InputError(str(Notice("shells.no-folder", name=name, folder=folder)))
-        return [*detect(self.project, declared.values()), *self.settings.needs]
+        found = detect(self.project, declared.values())
+        if self.stale is not None:  # a flake that has not taken over from another tool's file may live beside it
+            found = not_moved(found, self.project.left_behind.keys() - self.settings.moved.keys())
+        return [*found, *self.settings.needs]
 
     @cached_property
     def steps(self) -> tuple[Step, ...]:
@@ -144,6 +148,7 @@ class Planner:
 
     def nothing_found(self) -> AutodevError:
         notices = [*self.project.warnings, *self.plan.warnings, *(each.notice for each in self.plan.unmet)]
+        notices += [notice for left in self.project.left_behind.values() for notice in left]
         unread = "".join(f" {notice}" for notice in list(dict.fromkeys(notices))[:3])
         return AutodevError(
             f"No rule found anything to build or test in {self.project.root}.{unread} "

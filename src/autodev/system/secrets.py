@@ -69,6 +69,11 @@ _VARIABLE = re.compile(
 )
 
 
+def holds_token(text: str) -> bool:
+    """Whether it has a private key or a known service's token. A development password is neither."""
+    return bool(_PRIVATE_KEY.search(text) or _TOKEN.search(text))
+
+
 def _in_environment() -> set[str]:
     """The secrets among this process's variables. Commands inherit them, and may print any."""
     found = set()

@@ -27,7 +27,7 @@ def test_a_generator_is_required_until_its_output_is_there(project, files, outpu
         (
             "shell.nix",
             "{ pkgs ? import <nixpkgs> {} }: pkgs.mkShell { packages = with pkgs; [ jq gopls ]; }",
-            {"nix:jq"},
+            {"nix:jq", "nix:gopls"},
         ),
         ("default.nix", "with import <nixpkgs> {}; stdenv.mkDerivation { buildInputs = [ zlib ]; }", {"nix:zlib"}),
         (
@@ -36,7 +36,7 @@ def test_a_generator_is_required_until_its_output_is_there(project, files, outpu
             " services.postgres = { enable = true; }; }",
             {"nix:jq", "cmd:cargo", "service:postgresql"},
         ),
-        ("devbox.json", '{"packages": ["nodejs@22", "jq@latest", "github:a/b#c"]}', {"cmd:node", "nix:jq"}),
+        ("devbox.json", '{"packages": ["nodejs@22", "jq@latest", "github:a/b#c"]}', {"nix:nodejs", "nix:jq"}),
         ("flake.nix", "{ outputs = _: { devShell = mkShell { packages = [ pkgs.jq ]; }; }; }", set()),
     ],
 )

@@ -11,7 +11,7 @@ def test_tool_versions(project):
         "node": ("22.1.0", True),
         "java": ("21.0.2", True),
         "go": ("1.25", True),
-        "shellcheck": ("0.10.0", False),
+        "shellcheck": (None, True),
         "postgresql": ("16.2", True),
     }
 

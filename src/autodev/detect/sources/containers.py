@@ -6,10 +6,11 @@ from dataclasses import replace
 
 from autodev.core.need import Naming
 from autodev.detect.limits import first_files
+from autodev.detect.moving import devcontainer
 from autodev.detect.scope import own
 from autodev.detect.scripts.follow import Workflow
 from autodev.detect.scripts.installs import is_library
-from autodev.detect.scripts.programs import command_for, image_name, is_familiar, listed
+from autodev.detect.scripts.programs import command_for, image_name, listed
 from autodev.detect.scripts.site import Site, Trust
 from autodev.detect.scripts.tasks import Snippet
 from autodev.project.view import File
@@ -24,7 +25,7 @@ def read(workflow: Workflow) -> None:
     files += [project.file(path) for path in project.find(*DOCKERFILES) if path.startswith(".devcontainer/")]
     for file in first_files(files, 100):
         _dockerfile(workflow, file)
-    for file in map(project.file, (".devcontainer/devcontainer.json", ".devcontainer.json")):
+    for file in map(project.file, devcontainer.FILES):
         _devcontainer(workflow, file)
 
 
@@ -97,12 +98,9 @@ def _devcontainer(workflow: Workflow, file: File) -> None:
     if image := data["image"].text:
         base_image(workflow, image, file, file.line_of(image), site)
     for feature, settings in data["features"].entries.items():
-        name, line = image_name(feature)[0], file.line_of(feature)
-        if name in ("apt-packages", "apt-get-packages"):
-            workflow.install(Naming.APT, re.findall(r"[^\s,]+", settings["packages"].text), file, line, site)
-        elif is_familiar(command := command_for(name)):
-            workflow.command(command, file, line, site.only_if(False), "adds")
-            workflow.version(command, settings["version"].text, file, line, site)
+        if image_name(feature)[0] in devcontainer.APT_FEATURES:
+            packages = re.findall(r"[^\s,]+", settings["packages"].text)
+            workflow.install(Naming.APT, packages, file, file.line_of(feature), site)
     for key in ("onCreateCommand", "updateContentCommand", "postCreateCommand"):
-        for text in [each.text for each in data[key].entries.values()] or [" ".join(data[key].texts)]:
+        for text in devcontainer.commands(data[key]):
             workflow.run(Snippet(file, file.line_of(key), text), site)

@@ -1,30 +1,68 @@
-"""Pins in the files of asdf, mise, SDKMAN! and proto."""
+"""Pins in the files of asdf, mise, SDKMAN! and proto, and the variables and hook of mise."""
 
 import re
 from collections.abc import Iterator
+from dataclasses import replace
 
 from autodev.core.need import Detected, Naming, Need, Weight
 from autodev.core.version import Constraint
 from autodev.detect import ranges
 from autodev.detect.base import detector
+from autodev.detect.moving import mise
+from autodev.detect.moving.move import Move, platform_of
 from autodev.detect.scope import own
 from autodev.detect.scripts.programs import command_for, listed, services
+from autodev.project.data import Data
 from autodev.project.view import File, Project
 
-MISE_FILES = ("mise.toml", ".mise.toml", ".config/mise.toml", ".config/mise/config.toml", ".mise/config.toml")
+# Strongest first.
+MISE_FILES = (
+    *("mise.toml", ".mise.toml", "mise/config.toml", ".mise/config.toml"),
+    *(".config/mise.toml", ".config/mise/config.toml", ".rtx.toml"),
+)
+MISE_FRAGMENT = re.compile(r"(?:\.config/mise|\.?mise)/conf\.d/[^/]+\.toml")
 MOVING = re.compile(r"latest|lts.*|stable|system|nightly.*|beta.*|master|main|\*|")
 
 
 @detector
 def detect(project: Project) -> Iterator[Detected]:
     seen: set[str] = set()
-    files = [file for path in (*MISE_FILES, "mise/config.toml", ".rtx.toml") if (file := project.file(path))]
-    files += own(project, ".tool-versions", ".sdkmanrc", ".prototools", *MISE_FILES[:2])
-    for file in dict.fromkeys(files):
+    paths = [*MISE_FILES, *filter(MISE_FRAGMENT.fullmatch, project.find("*.toml")), ".tool-versions"]
+    top = [file for path in paths if (file := project.file(path))]
+    for file in dict.fromkeys([*top, *own(project, ".tool-versions", ".sdkmanrc", ".prototools", *MISE_FILES[:2])]):
         pins = [pin for pin in _pins(file) if not (file.folder and _name(pin[0]) in seen)]
-        for name, version, line in pins:
-            yield from _needs(file, name, version, line)
+        if file in top:
+            yield from _moved(file, pins)
+        else:
+            needs = (need for pin in pins if _name(pin[0]) not in listed("ignored") for need in _needs(file, *pin))
+            yield from (
+                e if e.name in listed("known") or e.kind == "service" else replace(e, required=False) for e in needs
+            )
         seen.update(_name(name) for name, _, _ in pins)
+
+
+def _moved(file: File, pins: list[tuple[str, str, int]]) -> list[Need]:
+    """All that a file for the whole project asks for, and not only what builds it."""
+    move, tools = Move(file), file.toml()["tools"] if file.name.endswith(".toml") else Data()
+    for name, written, line in pins:
+        entry = next(iter(tools[name]), Data())
+        options = [(key, each) for key in ("component", "target") for each in _words(entry[f"{key}s"])]
+        needs = list(_needs(file, name, written, line))
+        for need in needs:
+            move.add(replace(need, platform=platform_of(entry["os"].texts), options=(*need.options, *options)))
+        if not needs:
+            move.leave(name, "no-package", line)
+        others = tools[name].texts[1:] if tools else file.text.splitlines()[line - 1].partition("#")[0].split()[2:]
+        if others:
+            move.leave(f"{name} {' '.join(others)}", "one-version", line)
+        move.leave_rest(entry, "version os components targets profile", f"{name}'s ")
+    if file.name.endswith(".toml"):
+        mise.read(move)
+    return move.needs()
+
+
+def _words(listing: Data) -> list[str]:
+    return re.findall(r"[\w.-]+", ",".join(listing.texts))
 
 
 def _pins(file: File) -> Iterator[tuple[str, str, int]]:
@@ -32,7 +70,7 @@ def _pins(file: File) -> Iterator[tuple[str, str, int]]:
         tools = file.toml() if file.name == ".prototools" else file.toml()["tools"]
         for name, value in tools.entries.items():
             first = next(iter(value), value)
-            if version := first.text or first["version"].text:
+            if version := first.text or first["version"].text or first["prefix"].text or "latest" * bool(first):
                 at = re.search(rf"^[\"']?{re.escape(name)}\b", file.text, re.MULTILINE)
                 yield name, version, file.line_of(at or name)
         return
@@ -50,7 +88,7 @@ def _name(name: str) -> str:
 
 def _needs(file: File, name: str, written: str, line: int) -> Iterator[Need]:
     command = _name(name)
-    if command in listed("ignored") or not re.fullmatch(r"\w[\w.+-]*", command):
+    if not re.fullmatch(r"\w[\w.+-]*", command):
         return
     # Vendors come first in `temurin-21.0.2` and last in `21.0.2-tem`; Java 8 is also written 1.8.
     number = re.sub(r"^(?:prefix:|[a-z]+(?:-[a-z]+)*-)(?=\d)", "", written)
@@ -68,6 +106,6 @@ def _needs(file: File, name: str, written: str, line: int) -> Iterator[Need]:
     options = [("distribution", "graalvm")] if command == "java" and "graal" in written else []
     if command == "cargo" and written.startswith(("nightly", "beta")):
         options, version = [("channel", written)], None
-    yield Need(Naming.COMMAND, command, evidence, version, command in listed("known"), options=tuple(options))
+    yield Need(Naming.COMMAND, command, evidence, version, options=tuple(options))
     if command == "elixir" and (otp := re.search(r"-otp-(\d+)", written)):
         yield Need(Naming.COMMAND, "erl", evidence, Constraint.floor(otp[1]), required=False)

@@ -44,11 +44,14 @@ def apply(draft: Draft, needs: Sequence[Need]) -> dict[Need, str]:
 
 
 def _in_force(needs: Sequence[Need]) -> list[Need]:
-    """One need for each variable, and then each hook once."""
+    """The winning need for each variable, after those that it builds on, and then each hook once."""
     ranked = sorted(needs, key=lambda need: need.evidence.weight)
-    variables = {need.name: need for need in ranked if need.naming is Naming.VARIABLE}
+    variables: list[Need] = []
+    for need in (need for need in ranked if need.naming is Naming.VARIABLE):
+        extends = (Piece.VARIABLE, need.name) in need.options
+        variables = [e for e in variables if e.name != need.name or (extends and e.options != need.options)] + [need]
     hooks = {need.options: need for need in ranked if need.naming is Naming.HOOK and need.options}
-    return [*variables.values(), *hooks.values()]
+    return [*variables, *hooks.values()]
 
 
 def _put(draft: Draft, need: Need, lines: list[str]) -> str:
@@ -85,12 +88,13 @@ def _in_quotes(value: Value) -> Iterable[tuple[str, str]]:
 
 def _script(draft: Draft, value: Iterable[tuple[str, str]]) -> str:
     """As it stands in the shellHook."""
-    done, bash = "", ""
+    done, bash, folder = "", "", draft.shell.folder
+    root = hook.ROOT + f"%{'/*' * len(folder.split('/'))}" * bool(folder)  # a part's shell has its own folder there
     for kind, piece in value:
         if kind in (Piece.PACKAGE, Piece.LIBRARIES):
             done, bash = f"{done}{text.in_script(bash)}${{{_reference(draft, kind, piece)}}}", ""
         else:
-            bash += piece if kind == Piece.TEXT else f"${{{piece or hook.ROOT}}}"
+            bash += piece if kind == Piece.TEXT else f"${{{piece or root}}}"
     return done + text.in_script(bash)
 
 

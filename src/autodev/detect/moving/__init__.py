@@ -1,0 +1,1 @@
+"""Reading what the files of other tools put into a shell, so that a flake can take their place."""
