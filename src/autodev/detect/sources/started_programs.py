@@ -13,21 +13,27 @@ from autodev.detect.sources.tests import SOURCES, START, STARTERS
 from autodev.project.view import File, Project
 
 MANY = 4  # a project that can start more has back ends to choose from
+FIRST_WORD = re.compile(r"""["'`]([A-Za-z][\w-]{0,20})["'`\s]""")
 # A command line that is put together before the call: `["ffmpeg", "-i"` or `"ffmpeg -i`.
-COMMAND_LINE = re.compile(r"""["'`]([a-z][\w-]{1,20})(?:["'],\s{0,80}["']| )-{1,2}[A-Za-z]""")
+OPTION = re.compile(r"""(?:["'],\s{0,80}["']| )-{1,2}[A-Za-z]""")
 
 
 @detector
 def detect(project: Project) -> Iterator[Need]:
     found: dict[str, Need] = {}
+    names = {*listed("helpers"), *table("programs")["interpreters"], "python", "Rscript"}
     for file in source_files(project, f"{SOURCES} R jl"):
         text = "" if is_test(file.path) or is_side(file) else source_text(file)
-        if any(starter in text for starter in STARTERS):
-            for match in (*START.finditer(text), *COMMAND_LINE.finditer(text)):
-                name = canonical(match[1])
-                if name not in found and (name in listed("helpers") or _runs_own_script(file, name)):
+        for match in FIRST_WORD.finditer(text) if any(starter in text for starter in STARTERS) else ():
+            if match[1] in names and (name := canonical(match[1])) not in found and _is_started(text, match):
+                if name in listed("helpers") or _runs_own_script(file, name):
                     found[name] = tool(name, file.cite(f"starts {match[1]}", match, Weight.HINT))
     return (replace(need, required=len(found) <= MANY) for need in found.values())
+
+
+def _is_started(text: str, word: re.Match[str]) -> bool:
+    calls = START.finditer(text, max(word.start() - 250, 0), word.end())
+    return bool(OPTION.match(text, word.end(1))) or any(call.end() == word.end() for call in calls)
 
 
 def _runs_own_script(file: File, command: str) -> bool:
