@@ -77,6 +77,9 @@ REQUIRED = [
     ("pc:sdl2", {"a.c": '#include "SDL.h"', "sdl/include/SDL.h": "", "sdl/lib/SDL2.lib": ""}),
     ("cmd:mpicc", {"heat.f90": "program heat\nuse mpi\nend program\n"}),
     ("cmd:ant", {"app/build.xml": "<project/>", "app/src/A.java": ""}),
+    ("pc:glut", {"a.c": "#ifdef __APPLE__\n#include <GLUT/glut.h>\n#else\n#include <GL/glut.h>\n#endif\n"}),
+    ("pc:x11", {"a.c": "#if defined(_WIN32)\n#elif defined(__linux__)\n#include <X11/Xlib.h>\n#endif\n"}),
+    ("cmd:snakemake", {"workflow/Snakefile": "rule all:\n"}),
     ("apt:libasound2-dev", C | job(AUDIO, "make test")),
 ]
 NOT_REQUIRED = [
@@ -96,6 +99,8 @@ NOT_REQUIRED = [
     ("cmd:goose", GO | {"db/migrations/1_a.sql": "-- +goose Up\n", "db/up.go": 'import "github.com/pressly/goose"'}),
     ("cmd:mvn", GO | {"demo/pom.xml": "<project/>", "demo/A.java": "", "demo/B.java": ""}),
     ("cmd:node", GO | {"run.go": 'exec.Command("node", file)'}),
+    ("pc:zlib", {"a.c": "#ifdef SMALL\n#else\n#include <zlib.h>\n#endif\n"}),
+    ("pc:zlib", {"a.c": "#ifndef _WIN32\n#else\n#include <zlib.h>\n#endif\n"}),
     ("cmd:lychee", GO | {"Makefile": "test:\n\tgo test\n\tlychee README.md\n"}),
     ("cmd:shellcheck", GO | {"Makefile": "test:\n\tgo test\ncheck:\n\tshellcheck a.sh\n"}),
     ("cmd:java", cmake("") | {"droid/build.gradle": "", "droid/app/AndroidManifest.xml": ""}),

@@ -13,7 +13,9 @@ from autodev.project.view import File, Project
 
 DIRECTIVE = re.compile(r"^[ \t]*#[ \t]*(if\w*|else|elif|endif|include)\b[ \t]*([^\n]*)", re.MULTILINE)
 ELSEWHERE = re.compile(r"win32|win64|windows|mingw|msvc|macos|darwin|cocoa|android|bsd|emscripten", re.IGNORECASE)
-BUNDLED = re.compile(r"(?i)(?:^|/)(?:3rd[-_]?party|third[-_]?party|include/(?:SDL\d?|SFML|GL|GLFW))/")
+PLATFORM = r"_*(?:APPLE|MACH|MACOSX|WIN32|WIN64|MSC_VER|MINGW32|EMSCRIPTEN|linux|unix|cplusplus)_*"
+PLATFORM_TEST = re.compile(rf"!{PLATFORM}|{PLATFORM}(?:\|\|{PLATFORM})*")
+BUNDLED = re.compile(r"(?i)(?:^|/)(?:3rd[-_]?party|libs/[^/]+|third[-_]?party|include/(?:SDL\d?|SFML|GL|GLFW))/")
 
 
 def read(project: Project) -> Iterator[Need]:
@@ -39,16 +41,23 @@ def _is_own(project: Project, path: str) -> bool:
     return any(f"/{copy}".endswith(f"/{path}") and not ELSEWHERE.search(copy) for copy in copies)
 
 
+def _on_linux(directive: str, condition: str) -> bool | None:
+    """Whether a test of the platform holds. None for any other condition."""
+    if not PLATFORM_TEST.fullmatch(condition := re.sub(r"defined|/[/*].*|[\s()]", "", condition)):
+        return None
+    return bool(re.search(r"linux|unix|cplusplus", condition)) != (directive == "ifndef" or condition[0] == "!")
+
+
 def _includes(file: File) -> Iterator[tuple[str, int, bool]]:
     text = source_text(file)
-    stack: list[bool] = []
+    stack: list[bool | None] = []  # None where it is not known, or an earlier branch was taken
     for index, match in enumerate(DIRECTIVE.finditer(text)):
         if match[1].startswith("if"):
             guard = index == 0 and match[1] == "ifndef" and f"define {match[2].strip()}" in text
-            stack.append(guard or match[2].strip() in ("__linux__", "__cplusplus"))
+            stack.append(guard or _on_linux(match[1], match[2]))
         elif match[1] == "endif":
             del stack[-1:]
         elif match[1] != "include":
-            stack[-1:] = [False]
+            stack[-1:] = [(match[1] == "else" or _on_linux("if", match[2])) if stack[-1:] == [False] else None]
         elif path := re.match(r'[<"]([\w./+-]+)[>"]', match[2]):
             yield path[1], text.count("\n", 0, match.start()) + 1, all(stack)

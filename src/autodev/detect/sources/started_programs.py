@@ -25,9 +25,10 @@ def detect(project: Project) -> Iterator[Need]:
     for file in source_files(project, f"{SOURCES} R jl"):
         text = "" if is_test(file.path) or is_side(file) else source_text(file)
         for match in FIRST_WORD.finditer(text) if any(starter in text for starter in STARTERS) else ():
-            if match[1] in names and (name := canonical(match[1])) not in found and _is_started(text, match):
-                if name in listed("helpers") or _runs_own_script(file, name):
-                    found[name] = tool(name, file.cite(f"starts {match[1]}", match, Weight.HINT))
+            if match[1] not in names or (name := canonical(match[1])) in found or not _is_started(text, match):
+                continue
+            if name in listed("helpers") or _runs_own_script(file, name):
+                found[name] = tool(name, file.cite(f"starts {match[1]}", match, Weight.HINT))
     return (replace(need, required=len(found) <= MANY) for need in found.values())
 
 
