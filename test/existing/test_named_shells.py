@@ -102,6 +102,11 @@ def test_a_hand_written_shell_is_changed_alone_and_held_only_to_its_own_packages
     assert listed(root, "ci") == [["nodejs", "hello", "ripgrep"]]
 
 
+def test_a_hand_written_shell_with_the_name_of_a_part_s_folder_is_held_to_that_part(standin, folder, autodev):
+    files = {"flake.nix": BY_HAND, "apps/ci/package.json": PACKAGE, "go.mod": "module a"}
+    assert [e["name"] for e in autodev("check", folder(files), "--shell", "ci", "--json").json["unmet"]] == ["node"]
+
+
 @pytest.mark.parametrize("words", [["check"], ["fix"], ["add", "jq"], ["remove", "jq"], ["prove", "--yes"]])
 def test_an_unknown_name_is_refused_with_the_names(standin, folder, autodev, words):
     ran = autodev(*words, "-C", folder({"flake.nix": BY_HAND}), "--shell", "cu")

@@ -82,6 +82,7 @@ def test_a_pin_between_serves_the_parts_below_it(shells):
         ("package.json", PACKAGE, ".tool-versions", ("nodejs 22.1.0", "nodejs 24.2.0"), ("nodejs_22", "nodejs_24")),
         ("pom.xml", "<project/>", ".java-version", ("17", "21"), ("jdk17", "jdk21")),
         ("composer.json", "{}", ".php-version", ("8.3", "8.4"), ("php83", "php84")),
+        ("build.zig", "", ".zigversion", ("0.13.0", "0.14.1"), ("zig_0_13", "zig_0_14")),
         ("Gemfile", "gem 'rake'", ".ruby-version", ("3.3", "3.4"), ("ruby_3_3", "ruby_3_4")),
     ],
 )
@@ -121,6 +122,7 @@ def test_names_are_plain_and_distinct(shells):
         ({"tools/a/Gemfile": "", "compose.yaml": "services: {a: {build: {context: ./tools/a}}}"}, "ruby"),
         ({"mailer/mix.exs": "defmodule M do\nend", "mailer/Dockerfile": "FROM scratch"}, "elixir"),
         ({"services/pay/composer.json": "{}"}, "php"),
+        ({"solver/build.zig": "", "solver/main.zig": "", **{f"m{n}.go": "package main" for n in range(20)}}, "zig"),
     ],
 )
 def test_no_language_of_a_part_is_dropped(shells, files, attr):
@@ -133,6 +135,29 @@ def test_no_language_of_a_part_is_dropped(shells, files, attr):
 def test_an_example_that_compose_builds_is_still_no_part(shells):
     files = {"examples/a/composer.json": "{}", "compose.yaml": "services: {a: {build: examples/a}, b: {build: ..}}"}
     assert shells(GO | files) == {"default": {"go"}}
+
+
+def test_a_copy_of_a_library_is_no_part(shells):
+    many = {f"m{n}.go": "package main" for n in range(20)}
+    copied = {"zlib/CMakeLists.txt": "project(z C)", "zlib/z.c": "", "zlib/LICENSE": ""}
+    assert shells(GO | many | copied) == {"default": {"go"}}
+
+
+def test_each_part_has_the_tools_that_all_of_them_use(shells):
+    build = "java { toolchain { languageVersion = JavaLanguageVersion.of(%d) } }"
+    found = shells({"a/build.gradle": build % 17, "b/build.gradle": build % 21})
+    assert (found["a"], found["b"]) == ({"jdk17", "gradle"}, {"jdk21", "gradle"})
+
+
+def test_a_pin_beside_loose_scripts_makes_a_part(shells):
+    found = shells(python("api", "3.11") | {"ml/.python-version": "3.12", "ml/train.py": "print()"})
+    assert found["ml"] == {"python312"}
+
+
+def test_what_a_run_found_in_one_shell_stays_in_that_one(shells):
+    toml = 'needs = [{need = "cmd:go", shell = "a"}, {need = "cmd:jq", shell = "gone"}]'
+    found = shells(GO | node("a", 22) | node("b", 24) | {"autodev.toml": toml})
+    assert found == {"default": {"go", "jq"}, "a": {"nodejs_22", "go"}, "b": {"nodejs_24"}}
 
 
 def test_a_user_declares_shells(shells):

@@ -9,7 +9,7 @@ from pathlib import Path
 from autodev.core.errors import InputError
 from autodev.core.notice import Notice
 from autodev.core.progress import Progress
-from autodev.core.settings import Settings
+from autodev.core.settings import Declared, Settings
 from autodev.core.shell import DEFAULT
 from autodev.core.verdict import Rung
 from autodev.flake.source import LOCK, Flake
@@ -57,12 +57,22 @@ def for_own_flake(
     consent = replace(request.consent, settings=settings, may_ask=may_ask, granted=partial(allow.allows, flake))
     planner = Planner(project, settings, request.progress, connection, consent, stale=[])
     if settings.shell:
-        require_shell(flake, settings.shell, planner)
-        planner = planner.of(settings.shell)
+        _require_shell(flake, settings.shell, planner)
+        planner = _for_shell(planner, settings.shell)
     return planner, Verifier(project, connection, consent, Rung.COMPLETE)
 
 
-def require_shell(flake: Flake, name: str, planner: Planner) -> None:
+def _for_shell(planner: Planner, name: str) -> Planner:
+    """A shell that the flake has named for a part's folder is that part's, even where all parts could share one."""
+    declared = {each.folder for each in planner.shares.values()}
+    same = [folder for folder in planner.project.parts - declared if folder.rpartition("/")[2] == name]
+    if name not in planner.shares and len(same) == 1:
+        shells = {**planner.settings.shells, name: Declared(same[0])}
+        planner = replace(planner, settings=replace(planner.settings, shells=shells))
+    return planner.of(name)
+
+
+def _require_shell(flake: Flake, name: str, planner: Planner) -> None:
     """Refuses a name that the flake's text does not have. Where its shells' names are computed, Nix will tell."""
     from autodev.flake import shells
 

@@ -1,16 +1,20 @@
 """The parts of a project: the folders below its top that are built on their own."""
 
 import posixpath
+import re
 from collections.abc import Collection, Iterator, Sequence
+from itertools import takewhile
 
 from autodev.core.need import Need, Weight
-from autodev.detect.base import pattern
+from autodev.detect.base import pattern, table
 from autodev.detect.manifests import BORROWED, root_manifests
-from autodev.detect.scope import ROOT_MANIFESTS, TESTS, is_aside, is_side, own, upwards
+from autodev.detect.scope import ROOT_MANIFESTS, SOURCES, TESTS, is_aside, is_side, own, source_paths, upwards
 from autodev.detect.sources.services import COMPOSE
 from autodev.project.view import File, Project
 
 OTHER_MANIFESTS, PINS, LOCKS, HOMES = (pattern("paths", key) for key in ("other_manifests", "pins", "locks", "parts"))
+NATIVE = table("paths")["native"].split()
+LICENCE = re.compile(r"licen[cs]e|copying", re.IGNORECASE)
 
 
 def stated(project: Project) -> set[str]:
@@ -24,9 +28,20 @@ def stated(project: Project) -> set[str]:
     # A name such as `legacy` marks a chore only beside a build at the top.
     pinned = {file.folder for file in own(project, *pin_names(project))}
     shown |= pinned & homed if root_manifests(project) else pinned
+    shown |= _near_the_top(project)
     shown |= {folder for file in own(project, *COMPOSE) for folder in _built_by(file)}
-    foreign = {f for f in shown if is_aside(f"{f}/") or TESTS.search(f"{f}/") or BORROWED.search(f"{f}/")}
+    foreign = {f for f in shown if is_aside(f"{f}/", project) or TESTS.search(f"{f}/") or BORROWED.search(f"{f}/")}
     return {folder for folder in shown - foreign - {""} if manifests(project, folder)}
+
+
+def _near_the_top(project: Project) -> set[str]:
+    """Those with sources, and with no licence of their own, which a copy of someone else's library would have."""
+    near, chores = pattern("paths", "near_the_top"), pattern("paths", "chore_manifests")
+    paths = takewhile(lambda path: path.count("/") < 3, project.paths)
+    files = (project.file(p) for p in paths if ROOT_MANIFESTS.fullmatch(posixpath.basename(p)) and near.fullmatch(p))
+    found = {file.folder for file in files if not (is_side(file) or chores.fullmatch(file.name))}
+    unlicensed = (f for f in found if not any(map(LICENCE.match, project.names_in(f))))
+    return {folder for folder in unlicensed if source_paths(project, SOURCES, folder)}
 
 
 def _built_by(compose: File) -> Iterator[str]:
@@ -56,8 +71,12 @@ def pins_several(file: File) -> bool:
 
 
 def is_a_build(file: File, built: Collection[str]) -> bool:
-    """A manifest below one of its own name belongs to that one's build, unless it has a lock file to itself."""
-    member = any(other.path in built for other in upwards(file, file.name) if other is not file)
+    """A manifest below one of its own kind may belong to that one's build, unless it has a lock file to itself."""
+    kind = NATIVE if file.name in NATIVE else [file.name]
+    above = [other for other in upwards(file, *kind) if other.folder != file.folder and other.path in built]
+    if file.name == "package.json":
+        above = [each for each in above if "workspaces" in each.json() or each.beside("pnpm-workspace.yaml")]
+    member = above and not pattern("paths", "standalone").fullmatch(file.name)
     return _is_manifest(file.name) and (not member or any(map(LOCKS.fullmatch, file.project.names_in(file.folder))))
 
 
@@ -68,6 +87,6 @@ def folders(project: Project, needs: Sequence[Need]) -> list[str]:
         return []
     built = {need.evidence.file for need in firm if need.required}
     cited = map(project.file, {need.evidence.file for need in firm if need.required or need.version})
-    central = (f for f in cited if f.folder in project.parts or not (is_side(f) or is_aside(f.path, project)))
+    central = (f for f in cited if f.folder in project.parts or not is_aside(f.path, project))
     found = {f.folder for f in central if PINS.fullmatch(f.name) or (f.path in built and is_a_build(f, built))}
     return sorted(found - {""})

@@ -33,9 +33,14 @@ def detect(project: Project, declared: Iterable[str] = ()) -> list[Need]:
     """Every need, once. `declared` are the folders that the user says are parts."""
     needs = _from_the_top(project)
     project.parts = {*parts.stated(project), *declared}
-    for further in (views.of_parts, views.pins_below, views.pins_above):
+    for further in (views.overlooked, views.pins_below, views.pins_above):
         needs += list(further(project, needs, _from_the_top))
     return list(dict.fromkeys(needs))
+
+
+def detect_within(project: Project, folders: Iterable[str], needs: list[Need]) -> list[Need]:
+    """With all that these parts need. From the top, a tool that several parts use is often found in only the first."""
+    return list(dict.fromkeys([*needs, *views.within(project, folders, needs, _from_the_top)]))
 
 
 def _from_the_top(project: Project) -> list[Need]:

@@ -2,11 +2,12 @@
 
 import os
 import posixpath
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import replace
 from pathlib import Path
 
-from autodev.core.need import Naming, Need, Weight
+from autodev.core.environment import is_setting
+from autodev.core.need import Need, Weight
 from autodev.detect import parts
 from autodev.detect.limits import first_files
 from autodev.detect.scope import is_side, own
@@ -19,26 +20,34 @@ PIN_FOLDERS = ("", ".config/", ".config/mise/", ".mise/", "mise/")
 FILE = "toolchain-file"  # an option that is a path
 
 
-def of_parts(project: Project, needs: Sequence[Need], detect: Detect) -> Iterator[Need]:
+def overlooked(project: Project, needs: Sequence[Need], detect: Detect) -> Iterator[Need]:
     """The needs of each part whose manifest was taken for an extra, as a small one in another language is."""
     built = {need.evidence.file for need in needs if need.required}
-    missed = [
-        file
-        for folder in sorted(project.parts)
-        for file in [each for each in parts.manifests(project, folder) if parts.is_a_build(each, built)][:1]
-        if built.isdisjoint(each.path for each in parts.manifests(project, folder))
+    missed = [f for f in sorted(project.parts) if built.isdisjoint(each.path for each in parts.manifests(project, f))]
+    return (need for need in within(project, missed, needs, detect) if need.evidence.weight > Weight.HINT)
+
+
+def within(project: Project, folders: Iterable[str], needs: Sequence[Need], detect: Detect) -> Iterator[Need]:
+    """What each folder would need if it were a project of its own. A workspace's members are passed over."""
+    built = {need.evidence.file for need in needs if need.required}
+    builds = [
+        [each for each in parts.manifests(project, folder) if parts.is_a_build(each, built)] for folder in folders
     ]
-    for file in first_files(missed, MAX_VIEWS):
+    # Only the whole project shows which servers compose supplies, and its settings have been read already.
+    settled = {need.name for need in needs if need.kind == "service"}
+    for file in first_files([files[0] for files in builds if files], MAX_VIEWS):
         view = project.view(file.folder, project.below(file.folder))
-        found = [need for need in detect(view) if need.evidence.weight > Weight.HINT and need.evidence.file]
-        yield from (_moved(need, view) for need in found if need.naming not in (Naming.VARIABLE, Naming.HOOK))
+        for need in detect(view):
+            supplied = need.evidence.weight is Weight.HINT and need.name in project.supplied
+            if not (supplied or is_setting(need) or need.name in settled):
+                yield _moved(need, view)
         project.supplied |= view.supplied
         for notice in view.warnings:
             project.warn(notice)
 
 
 def pins_below(project: Project, needs: Sequence[Need], detect: Detect) -> Iterator[Need]:
-    """Most detectors read one pin file. These are the pins in the others, for the tools that their folders need."""
+    """Most detectors read one pin file. These are the pins in the others, for the tools that the project needs."""
     nested = [
         file
         for file in own(project, *parts.pin_names(project))
@@ -49,8 +58,7 @@ def pins_below(project: Project, needs: Sequence[Need], detect: Detect) -> Itera
     unread = {file.folder: file for file in nested if file.path not in read or parts.pins_several(file)}
     for file in first_files(list(unread.values()), MAX_VIEWS):
         view = project.view(file.folder, project.names_in(file.folder))
-        here = [need for need in needs if need.evidence.file.startswith(view.prefix)]
-        yield from (each for each in _pins(project, view, here, detect) if (each.evidence.file, each.name) not in seen)
+        yield from (each for each in _pins(project, view, needs, detect) if (each.evidence.file, each.name) not in seen)
 
 
 def pins_above(project: Project, needs: Sequence[Need], detect: Detect) -> Iterator[Need]:

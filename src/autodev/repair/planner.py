@@ -16,7 +16,7 @@ from autodev.core.shell import DEFAULT, Input, nearest
 from autodev.core.step import Phase, Step
 from autodev.detect import parts
 from autodev.detect.moving.move import not_moved
-from autodev.detect.run import detect, toolchains
+from autodev.detect.run import detect, detect_within, toolchains
 from autodev.nix.connection import Connection
 from autodev.project.view import Project
 from autodev.resolve.names import program
@@ -58,6 +58,7 @@ class Planner:
             if not self.project.below(folder):
                 raise InputError(str(Notice("shells.no-folder", name=name, folder=folder)))
         found = detect(self.project, declared.values())
+        found = detect_within(self.project, (e.folder for e in self._divided(found).values() if e.folder), found)
         if self.stale is not None:  # a flake that has not taken over from another tool's file may live beside it
             found = not_moved(found, self.project.left_behind.keys() - self.settings.moved.keys())
         return [*found, *self.settings.needs]

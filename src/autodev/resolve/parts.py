@@ -36,7 +36,7 @@ def divide(
     declared = {each.folder: name for name, each in settings.shells.items() if each.folder}
     if not (folders or settings.shells):
         return {DEFAULT: Share(DEFAULT, TOP, list(needs), settings)}
-    layout = _Layout(needs, list(dict.fromkeys([*folders, *declared])), toolchains)
+    layout = _Layout([need for need in needs if not need.shell], list(dict.fromkeys([*folders, *declared])), toolchains)
     named = _named([*layout.apart(settings.without_packages), *declared], declared)
     shared = layout.shared(list(named.values()))
     places: dict[str, str | None] = {DEFAULT: TOP, **named}
@@ -47,8 +47,8 @@ def divide(
         asked = tuple(word for word in settings.with_packages if not folder or layout.accepts(folder, word))
         chosen = _choosing(replace(settings, with_packages=asked), settings.shells.get(name, Declared()))
         # What a run found in a shell that is no more goes to the default.
-        mine = [n for n in own if not n.shell or (n.shell if n.shell in places else DEFAULT) == name]
-        shares[name] = Share(name, folder, mine, chosen)
+        found = [need for need in needs if need.shell and (need.shell if need.shell in places else DEFAULT) == name]
+        shares[name] = Share(name, folder, [*own, *found], chosen)
     return shares
 
 
@@ -150,6 +150,8 @@ class _Layout:
         """A part's own needs, every service, and what it takes from the folders above it."""
         levels = self._above(folder)
         own = [need for need in self.needs if self.home[need] == folder or need.kind == "service"]
+        if folder not in self.builds:  # then only its pin says what it is written in
+            own = [replace(need, required=True) if any(map(self._disputes, self._keys(need))) else need for need in own]
         outer = (need for need in self.needs if self.home[need] in levels[1:] and need.kind != "service")
         return [*own, *filter(None, (self._inherited(need, levels) for need in outer))]
 
@@ -184,9 +186,14 @@ class _Layout:
                 found.append(need)
             elif owner[need] and owner[need] not in self.builds and TOP in self.builds:
                 found.append(_unversioned(need))  # the top installs a workspace's members
-            elif (need.naming, need.name) in common and not disputed and need.naming is not Naming.FEATURE:
-                found += [need] * (not need.loaded_by)
+            elif (need.naming, need.name) in common and not disputed and self._stands_alone(need):
+                found.append(need)
         return found
+
+    def _stands_alone(self, need: Need) -> bool:
+        """False for what only serves a toolchain that the default shell may lack, such as its package manager."""
+        serves = need.name in self.toolchains and self.claims.keys().isdisjoint(self._keys(need))
+        return not (serves or need.loaded_by or need.naming is Naming.FEATURE)
 
     def _only_leads_on(self, need: Need, apart: list[str]) -> bool:
         """Whether it is a pin in a folder above some of the parts, and so speaks for those alone."""
@@ -196,7 +203,7 @@ class _Layout:
 def _varies(key: str, want: Want) -> bool:
     """Whether it is a needed tool that can be had in several versions."""
     several = want.family.patterns or key in releases.tools() or want.family.name == "cargo"
-    return bool(several and want.required and want.family.command)
+    return bool(several and want.required)
 
 
 def _unversioned(need: Need) -> Need:
