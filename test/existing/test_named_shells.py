@@ -103,8 +103,8 @@ def test_a_hand_written_shell_is_changed_alone_and_held_only_to_its_own_packages
 
 
 def test_a_hand_written_shell_with_the_name_of_a_part_s_folder_is_held_to_that_part(standin, folder, autodev):
-    files = {"flake.nix": BY_HAND, "apps/ci/package.json": PACKAGE, "go.mod": "module a"}
-    assert [e["name"] for e in autodev("check", folder(files), "--shell", "ci", "--json").json["unmet"]] == ["node"]
+    files = {"flake.nix": BY_HAND.replace("ci =", "ui ="), "apps/ui/package.json": PACKAGE, "go.mod": "module a"}
+    assert [e["name"] for e in autodev("check", folder(files), "--shell", "ui", "--json").json["unmet"]] == ["node"]
 
 
 @pytest.mark.parametrize("words", [["check"], ["fix"], ["add", "jq"], ["remove", "jq"], ["prove", "--yes"]])
