@@ -10,6 +10,7 @@ from autodev.commands.request import Request, for_new_flake
 from autodev.core.verdict import Origin, Rung
 from autodev.flake.source import Flake
 from autodev.repair import solve
+from autodev.resolve.tables import table
 from autodev.system.storage import bundled
 from catalog.refresh import table_attrs
 from support.resolving import need
@@ -55,6 +56,7 @@ RECIPES = {
         need("cmd:gcc", "13"),
     ],
     "gtk": [need("feature:gtk-runtime"), need("pc:gtk4")],
+    "extensions": [need("service:postgresql", extension=" ".join(table("extensions")["packages"]))],
     "services": [
         need(f"service:{name}") for name in ("postgresql", "mysql", "valkey", "mongodb", "rabbitmq", "ollama")
     ],

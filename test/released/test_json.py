@@ -46,6 +46,8 @@ CODES = {"ok", "status", "rung", "rung_before", "target", "source", "cause", "ro
 TYPES = {dict: "object", list: "list", str: "string", bool: "boolean", int: "number", float: "number"}
 # The release called a shell complete that lacked a package for want of consent.
 CORRECTED = {"mixed: generate --strict --with terraform": {".rung": "evaluates"}}
+# A server now comes with the command that starts it.
+CORRECTED["sound: add postgres"] = {".written": ["autodev.toml", "flake.nix", "services.nix"]}
 
 
 def leaves(value, path=""):

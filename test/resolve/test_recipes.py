@@ -106,11 +106,9 @@ def test_playwright_gets_browsers_and_a_warning_when_the_versions_differ():
 def test_a_service_is_explained_and_never_started():
     plan = plan_of("service:postgresql", "service:redis", "service:valkey")
     assert [package.attr for package in plan.shell.packages] == ["postgresql", "valkey"]
-    assert ["initdb -D .services/postgresql" in str(plan.notes[0]), "valkey-server" in str(plan.notes[1])] == [
-        True,
-        True,
-    ]
-    assert (len(plan.notes), plan.shell.hook) == (2, [])
+    assert [str(note).endswith("services up") for note in plan.notes] == [True, True]
+    assert plan.shell.servers == ["postgresql", "valkey"]
+    assert "services up" not in "".join(plan.shell.hook)
 
 
 def test_a_client_alone_gets_no_advice_on_starting_a_server():

@@ -7,6 +7,7 @@ from pathlib import Path
 
 import pytest
 
+from autodev.system.sandbox import PROCESSORS
 from support.nix import flake
 from support.twin import layout
 
@@ -20,7 +21,7 @@ def sandbox(work, home):
     (work / "passwd").write_text("user:x:1000:1000::/work/home:/bin/sh\n")
     libraries = [file for folder in ("/lib64", "/lib/x86_64-linux-gnu") for file in Path(folder).glob("*.so*")]
     shown = [layout.STORE, *(file for file in libraries if layout.HOST_LIBRARIES.fullmatch(file.name))]
-    shown += [f"/etc/{name}" for name in NAME_AND_CERTIFICATE_FILES]
+    shown += [f"/etc/{name}" for name in NAME_AND_CERTIFICATE_FILES] + [PROCESSORS]
     return [
         layout.named("bubblewrap").view / "bin/bwrap",
         *("--unshare-user", "--unshare-pid", "--die-with-parent", "--uid", "1000", "--gid", "1000"),
@@ -36,6 +37,7 @@ def sandbox(work, home):
 class Shell:
     def __init__(self, work, confined):
         self.work, self.confined, self.home = work, confined, work / "home"
+        self.offline = False
 
     def run(self, script):
         """Its status and all that it printed. It stops at the first command that fails."""
@@ -43,8 +45,9 @@ class Shell:
         env = {name: os.environ[name] for name in PASSED_ON if name in os.environ}
         env |= {"HOME": str(root / "home"), "PATH": "/path-not-set"}
         command = [layout.named("bash").view / "bin/bash", "-c", f"source {root}/env; set -eo pipefail\n{script}"]
+        around = [*sandbox(self.work, self.home), *["--unshare-net"] * self.offline] if self.confined else []
         done = subprocess.run(
-            [*(sandbox(self.work, self.home) if self.confined else ()), *command],
+            [*around, *command],
             cwd=self.work / "project",
             env=env,
             stdin=subprocess.DEVNULL,
@@ -71,9 +74,10 @@ class Shell:
 def build(twin, tmp_path):
     """`build(text)` gives what `nix print-dev-env` did with a flake."""
 
-    def print_dev_env(text):
+    def print_dev_env(text, beside=()):
         (tmp_path / "flake").mkdir(exist_ok=True)
-        (tmp_path / "flake/flake.nix").write_text(text)
+        for name, content in {**dict(beside), "flake.nix": text}.items():
+            (tmp_path / "flake" / name).write_text(content)
         command = [twin.binary, "print-dev-env", f"path:{tmp_path}/flake", *twin.env["TWIN_FLAGS"].split()]
         return subprocess.run(command, capture_output=True, text=True, check=False)
 
@@ -84,8 +88,8 @@ def build(twin, tmp_path):
 def enter(build, tmp_path_factory):
     """`enter(text)` gives a flake's Shell, with an empty project and home."""
 
-    def make(text, confined=True):
-        done = build(text)
+    def make(text, confined=True, beside=()):
+        done = build(text, beside)
         if absent := re.search(r"it is not installed\. Run (scripts/twin-env \S+)", done.stderr):
             pytest.skip(f"this part of the twin is not installed: {absent[1]}")
         assert done.returncode == 0, done.stderr

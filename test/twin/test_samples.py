@@ -35,8 +35,9 @@ def workflow(twin, autodev, enter, downloads, tmp_path):
         sample = keys.sample(name)
         root = sample.copy_into(tmp_path)
         leaving = ["--without", without] if without and without not in keys.FROM_STDENV else []
-        text = autodev("generate", root, "--allow-unfree", "--json", *leaving).json["flake"]
-        shell = enter(text.replace("mkShell", "mkShellNoCC") if without in keys.FROM_STDENV else text)
+        made = autodev("generate", root, "--allow-unfree", "--json", *leaving).json
+        text = made["flake"].replace("mkShell", "mkShellNoCC") if without in keys.FROM_STDENV else made["flake"]
+        shell = enter(text, beside=made["files"])
         shutil.copytree(root, shell.work / "project", dirs_exist_ok=True)
         shell.home = downloads
         return shell.run("\n".join(sample.workflow))

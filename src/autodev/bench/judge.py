@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Literal
@@ -54,13 +54,15 @@ def judge(
     method: Method,
     origin: Origin = Origin.MODEL,
     files: Sequence[str] = (),
+    beside: Mapping[str, str] | None = None,
 ) -> Judgement:
     """`copy` is where the workflow runs, and `files` are those of the project that the flake names."""
     consent = Consent(replace(settings, run=sample.workflow), Progress())
     ladder = Ladder(Nix.find(settings, consent.progress), Project(copy), consent)
 
     def climb(up_to: Rung, required: Iterable[Requirement]) -> Verdict:
-        return ladder.climb(text, origin, up_to, Plan(Shell("", files=[*files]), "", requirements=[*required]), {})
+        plan = Plan(Shell("", files=[*files]), "", requirements=[*required])
+        return ladder.climb(text, origin, up_to, plan, beside or {})
 
     groups = list(requirements(sample))
     verdict = climb(Rung.COMPLETE, [each for group in groups for each in group])

@@ -53,7 +53,8 @@ def work(order: Order, folder: Path) -> Result:
         return _failed(result, candidate.verdict.problems)
     _answer(folder, result)
     plan, ours = candidate.plan, candidate.origin is Origin.RULES
-    judgement = judge(sample, copy, candidate.text, request.settings, order.method, candidate.origin, plan.shell.files)
+    files = plan.shell.files, candidate.flake.edits
+    judgement = judge(sample, copy, candidate.text, request.settings, order.method, candidate.origin, *files)
     result = replace(result, judged_by=judgement.method, rung=str(judgement.rung), detail=judgement.remark)
     if judgement.passed:
         return replace(result, status="passed")

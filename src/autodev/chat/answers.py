@@ -184,8 +184,9 @@ def _start(word: str, facts: Facts) -> str:
     service = next((row for row in rows if vocabulary.key(row["command"]) == key), None)
     if not service:
         return f"{_commands(word, facts)} Enter the shell with `nix develop`, and run it there."
+    start = f"services up  # runs {service.get('starter', service['command'])}"
     absent = "" if facts.held(word) else f"{word} is not in the shell yet. Once it is: "
-    return f"{absent}To start {service['title']}, enter the shell with `nix develop` and run:\n  {service['start']}"
+    return f"{absent}To start {service['title']}, enter the shell with `nix develop` and run:\n  {start}"
 
 
 def _runs_on(word: str, facts: Facts) -> str:

@@ -116,7 +116,7 @@ def _turn(record: dict[str, Any]) -> Turn:
     turn.clarifications = [Clarification(**each) for each in record.get("clarifications", ())]
     asked = [word for each in turn.clarifications for word in (each.question, *each.options, *each.add, *each.remove)]
     offered = [*turn.offer.add, *turn.offer.remove] if turn.offer else []
-    texts = [text for before, after in turn.files.values() for text in (before or "", after)]
+    texts = [text for before, after in turn.files.values() for text in (before or "", after or "")]
     words = (
         turn.text,
         turn.shell or "",

@@ -26,8 +26,8 @@ from autodev.resolve.names import program
 from autodev.resolve.plan import Plan, Requirement
 from autodev.verify.verifier import Verifier
 
-# The text of each file before and after. None is a file that did not exist.
-Applied = Mapping[str, tuple[str | None, str]]
+# The text of each file before and after. None is no file.
+Applied = Mapping[str, tuple[str | None, str | None]]
 # An edit that was refused for one of these reasons has not made the change that was asked for.
 FATAL = ("flake.cannot_add", "flake.cannot_remove", "flake.cannot_replace")
 

@@ -9,7 +9,7 @@ from autodev.flake.packages import entries
 from autodev.flake.source import Flake
 from autodev.repair.following import attr_of
 from autodev.repair.planner import Planner
-from autodev.resolve import releases, wishes
+from autodev.resolve import extensions, releases, wishes
 from autodev.resolve.names import program
 
 
@@ -45,6 +45,8 @@ def read_choices(flake: Flake, planner: Planner, add: Sequence[str], remove: Seq
 
 def _unwanted(word: str, listed: list[str], planner: Planner) -> str:
     """What the shell lacks may still be removed from the plan, so that `check` stops asking for it."""
+    if extensions.requested(word) and word in planner.settings.with_packages:
+        return word
     try:
         return wishes.unwanted(word, listed, planner.packages)
     except wishes.UnclearNameError as error:

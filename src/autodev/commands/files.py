@@ -12,9 +12,11 @@ from autodev.core.errors import AutodevError, InputError
 from autodev.flake import syntax
 from autodev.flake.inputs import inputs
 from autodev.flake.source import LOCK, MAIN, Flake
+from autodev.project import git
 from autodev.system.storage import exclusive, write_together
 
 MAX_BYTES = 2 << 20
+Texts = dict[str, tuple[str | None, str | None]]  # of each file, before and after. None is no file.
 
 
 def load(root: Path) -> Flake:
@@ -41,16 +43,17 @@ def read(root: Path, path: str) -> str | None:
     return None
 
 
-def changes(before: Flake, after: Flake) -> dict[str, tuple[str, str]]:
-    """The old and the new text of each Nix file that differs."""
+def changes(before: Flake, after: Flake) -> Texts:
+    """Each Nix file that differs."""
     paths = (MAIN, *sorted({*before.edits, *after.edits} - {LOCK}))
     pairs = {path: (before.file(path), after.file(path)) for path in paths}
-    return {path: (old.text, new.text) for path, (old, new) in pairs.items() if old and new and old.text != new.text}
+    texts = {path: (old.text if old else None, new.text if new else None) for path, (old, new) in pairs.items()}
+    return {path: (old, new) for path, (old, new) in texts.items() if old != new}
 
 
-def to_write(root: Path, before: Flake, after: Flake, lock: str | None) -> dict[str, tuple[str | None, str]]:
+def to_write(root: Path, before: Flake, after: Flake, lock: str | None) -> Texts:
     """The changed files. Where the inputs changed and Nix locked the true ones, the project's flake.lock follows."""
-    texts: dict[str, tuple[str | None, str]] = dict(changes(before, after))
+    texts = changes(before, after)
     if texts and lock and inputs(before) != inputs(after) and (old := read(root, LOCK)) not in (None, lock):
         texts[LOCK] = old, lock
     return texts
@@ -61,7 +64,12 @@ def diff(before: Flake, after: Flake) -> str:
     lines = (
         line
         for path, (old, new) in changes(before, after).items()
-        for line in difflib.unified_diff(_lines(old), _lines(new), f"a/{path}", f"b/{path}")
+        for line in difflib.unified_diff(
+            _lines(old or ""),
+            _lines(new or ""),
+            "/dev/null" if old is None else f"a/{path}",
+            "/dev/null" if new is None else f"b/{path}",
+        )
     )
     return "".join(line if line.endswith("\n") else f"{line}\n\\ No newline at end of file\n" for line in lines)
 
@@ -82,6 +90,10 @@ def replace(root: Path, texts: Mapping[str, tuple[str | None, str | None]]) -> N
                     f"{path} has been changed in the meantime, so nothing was written. Check it and retry."
                 )
         write_together({_target(root, path) or root / path: new for path, (_, new) in texts.items()})
+    # Where git tracks the flake, Nix sees no file that git does not know of.
+    made = [path for path, (old, _) in texts.items() if old is None and path.endswith(".nix")]
+    for path in made if made and MAIN in git.tracked_files(root) else ():
+        git.intend_to_add(root, path)
 
 
 def _is_inside(root: Path, path: str) -> bool:

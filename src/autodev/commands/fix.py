@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 
 from autodev.commands import files
@@ -25,7 +24,7 @@ class Repair:
     fixes: tuple[str, ...] = ()
     author: Author = USER
     partial_diff: str = ""  # edits that are called for, and that do not by themselves raise the rung
-    texts: Mapping[str, tuple[str | None, str]] = field(default_factory=dict)  # of each file, before and after
+    texts: files.Texts = field(default_factory=dict)  # of each file, before and after
 
     @property
     def diff(self) -> str:

@@ -43,6 +43,7 @@ class Result:
     unmet: list[UnmetNeed] = field(default_factory=list)  # each is among the warnings or the problems too
     proof: proving.ProofReport | None = None  # with `prove`
     shells: list[ShellReport] = field(default_factory=list)  # where the rules wrote the flake
+    files: dict[str, str] = field(default_factory=dict)  # the text of those that the flake needs beside it
 
     def to_json(self) -> dict[str, Any]:
         fields = asdict(self)
@@ -77,10 +78,12 @@ def generate(request: Request) -> Result:
             each for each in best.plan.shell.others if best.origin is Origin.RULES or each.name in best.verdict.shells
         ]
         found, moved = proving.found_needs(planner, best), moving.to_record(planner)
-        written = writing.write(root, settings, best.text, best.verdict.lock, named, found, parts, moved)
+        written = writing.write(root, settings, best.text, best.verdict.lock, named, found, parts, moved, result.files)
         result.written = written.files
         result.notes += worded(written.notes)
         result.warnings += worded(written.warnings)
+    elif result.files:
+        result.notes.append(str(Notice("services.not_printed", names=list(result.files))))
     return result
 
 
@@ -101,6 +104,7 @@ def _result(planner: Planner, outcome: solve.Outcome) -> Result:
     if best:
         verdict = best.verdict
         result.rung, result.author, result.flake = str(verdict.rung), str(best.author), best.text
+        result.files = dict(best.flake.edits)
         result.packages, result.unmet = _packages(best), described(verdict.unmet)
         result.shells = shell_reports(best.plan) if best.origin is Origin.RULES else []
         result.notes = worded([*(best.plan.notes if best.origin is Origin.RULES else ()), *best.notes])

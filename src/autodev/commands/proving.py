@@ -58,6 +58,7 @@ class ProofReport:
 
 def agreed_proof(request: Request, planner: Planner) -> Proof:
     """The steps and where they will run. Raises unless there are some, and the user agrees to them."""
+    from autodev.repair.servers import for_proof
     from autodev.verify.places import Scratch
 
     nix, settings = planner.connection.nix, request.settings
@@ -72,7 +73,7 @@ def agreed_proof(request: Request, planner: Planner) -> Proof:
     warning = f"{copy.unsandboxed}\n" if copy.unsandboxed else ""
     if not request.consent.to_run(listing, Notice("prove.will_run", warning=warning, where=where, steps=listing)):
         raise InputError(str(Notice("prove.declined")))
-    return Proof(steps, copy)
+    return Proof(steps, copy, for_proof(planner, steps))
 
 
 def step_reports(steps: Sequence[Step], ran: Sequence[Ran] = ()) -> list[StepReport]:

@@ -128,7 +128,7 @@ def update(request: Request, nixpkgs: str | None = None, names: Sequence[str] = 
     return _written(request, result, {**texts, **_project_file(request, url, proving.found_needs(planner, best))})
 
 
-def _written(request: Request, result: Updated, texts: Mapping[str, tuple[str | None, str]]) -> Updated:
+def _written(request: Request, result: Updated, texts: files.Texts) -> Updated:
     root, added = request.project.root, writing.Written()
     texts = {path: (old, new) for path, (old, new) in texts.items() if old != new}
     if request.settings.dry_run:

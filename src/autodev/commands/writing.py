@@ -50,6 +50,7 @@ def write(
     needs: Sequence[Need] = (),
     parts: Sequence[Shell] = (),
     moved: Mapping[str, Sequence[Need]] | None = None,
+    beside: Mapping[str, str] | None = None,
 ) -> Written:
     """Writes every file or none.
 
@@ -66,7 +67,7 @@ def write(
                 batch.contents[(root / config.PROJECT_FILE).resolve()] = recorded.encode()
                 written.files.append(config.PROJECT_FILE)
             # The flake goes last: if a kill comes between two of them, the next run is not refused.
-            for name, content in (("flake.lock", lock), ("flake.nix", flake)):
+            for name, content in (*(beside or {}).items(), ("flake.lock", lock), ("flake.nix", flake)):
                 if content is not None:
                     _replace(root / name, content.encode(errors="replace"), batch, written)
             if settings.direnv:

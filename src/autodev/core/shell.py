@@ -68,6 +68,8 @@ class Shell:
     insecure: list[str] = field(default_factory=list)
     inputs: list[Input] = field(default_factory=list)
     files: list[str] = field(default_factory=list)  # the project's files that the flake names
+    beside: dict[str, str] = field(default_factory=dict)  # the files that are written with the flake, and their text
+    servers: list[str] = field(default_factory=list)  # those that its `services` command starts
     folder: str = ""  # of the part that it is for, below the flake's
     name: str = DEFAULT
     others: list[Shell] = field(default_factory=list)  # the flake's named shells, where this is its default

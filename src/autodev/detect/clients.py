@@ -5,17 +5,21 @@ from collections.abc import Iterator
 from functools import cache
 from weakref import WeakKeyDictionary
 
+from autodev.core.need import Evidence, Weight
 from autodev.detect.base import table
-from autodev.detect.limits import MAX_SOURCES, first_files, source_text
-from autodev.detect.scope import SOURCES, is_aside, is_test
+from autodev.detect.connections import Connection, in_section, with_defaults
+from autodev.detect.limits import MAX_SOURCES, first, first_files, source_text
+from autodev.detect.scope import SOURCES, TESTS, is_aside, is_test
 from autodev.project.view import File, Project
 
+MAX_SETTINGS = 200_000  # characters
 SQL = {"postgresql", "mysql"}
 COMMENT = re.compile(r"^[ \t]*(?:#|//|/?\*|;|<!--|-- ).*", re.MULTILINE)
 ELSEWHERE = re.compile(r"prod|staging|docker|deploy|helm|k8s", re.IGNORECASE)
 DEVELOPMENT = re.compile(r"(?:^|/)(?:(?:dev|test)\.\w+|appsettings\.(?:Dev|Test)\w*\.json)$")
 
 _answers: WeakKeyDictionary[Project, dict[str, str]] = WeakKeyDictionary()
+_sections: WeakKeyDictionary[Project, list[tuple[Evidence, Connection]]] = WeakKeyDictionary()
 
 
 def local_server(project: Project, service: str) -> str | None:
@@ -25,12 +29,16 @@ def local_server(project: Project, service: str) -> str | None:
     return _answers[project].get(service)
 
 
+def own_paths(project: Project, paths: list[str]) -> list[str]:
+    """Without those of examples and fixtures. Resources, where the JVM keeps settings and migrations, count."""
+    return [e for e in dict.fromkeys(paths) if not is_aside(re.sub(r"\bresources/|__tests__/", "", e), project)]
+
+
 def _texts(project: Project, paths: list[str], *marks: str) -> Iterator[tuple[File, str]]:
-    """Each of the project's own files that holds one of the marks, in lower case and with no comments."""
-    own = (path for path in dict.fromkeys(paths) if not is_aside(re.sub(r"\bresources/|__tests__/", "", path), project))
-    for file in first_files([project.file(path) for path in own], MAX_SOURCES):
-        text = source_text(file).lower()
-        if not marks or any(mark in text for mark in marks):
+    """Each of the project's own files that holds one of the marks, with no comments."""
+    for file in first_files([project.file(path) for path in own_paths(project, paths)], MAX_SOURCES):
+        text = source_text(file)
+        if not marks or any(map(text.lower().__contains__, marks)):
             yield file, COMMENT.sub("", text)
 
 
@@ -40,25 +48,58 @@ def _in_tests(project: Project) -> dict[str, str]:
     paths += filter(DEVELOPMENT.search, project.paths)
     places: dict[str, str] = {}
     for file, text in _texts(project, paths, *table("clients")["hosts"]):
-        places = _servers(file, text, settings=False) | places
+        places = _servers(file, text.lower(), settings=False) | places
     return places
+
+
+def settings_files(project: Project) -> list[File]:
+    """The files that may hold development and test settings."""
+    return [project.file(path) for path in own_paths(project, _settings_paths(project))]
+
+
+def settings_sections(project: Project) -> list[tuple[Evidence, Connection]]:
+    """The connections that settings give in parts. Evidence of more weight than a hint is from a decisive file."""
+    if project not in _sections:
+        _sections[project] = list(_read_sections(project))
+    return _sections[project]
+
+
+def _read_sections(project: Project) -> Iterator[tuple[Evidence, Connection]]:
+    for row in table("connections")["settings"]:
+        paths = [path for path in project.find(*row["files"].split()) if not ELSEWHERE.search(path)]
+        for file, text in _texts(project, paths, row.get("mark", "")):
+            other = row.get("unless")
+            engine = other["engine"] if other and other["has"] in file.beside(other["file"]).text else row.get("engine")
+            text = with_defaults(first(file, text, MAX_SETTINGS))
+            for section in re.finditer(row["section"], text):
+                weight = Weight.MANIFEST if row.get("decisive") and not TESTS.search(file.path) else Weight.HINT
+                evidence = file.cite("", text.count("\n", 0, section.start()) + 1, weight)
+                for each in in_section(section[0], bare=row.get("bare", False), engine=engine or ""):
+                    yield evidence, each
+
+
+def _settings_paths(project: Project) -> list[str]:
+    known = table("clients")
+    folders = filter(re.compile(known["settings-folders"]).search, project.paths)
+    return [path for path in (*project.find(*known["settings"].split()), *folders) if not ELSEWHERE.search(path)]
 
 
 def _in_settings(project: Project) -> dict[str, str]:
     known = table("clients")
-    paths = [
-        *project.find(*known["settings"].split()),
-        *filter(re.compile(known["settings-folders"]).search, project.paths),
-    ]
     places: dict[str, str] = {}
     chosen: dict[str, str] = {}
     embedded = False
-    for file, text in _texts(project, [path for path in paths if not ELSEWHERE.search(path)]):
+    for file, text in _texts(project, _settings_paths(project)):
+        text = text.lower()
         if not chosen and (match := re.search(known["choice"], text)):
             chosen[known["drivers"].get(match[1], match[1])] = _place(file, match)
         if file.name != "database.php":  # which describes every connection that the framework knows, used or not
             embedded = embedded or re.search(known["embedded"], text) is not None
             places = _servers(file, text, settings=True) | places
+    for evidence, each in settings_sections(project):
+        embedded = embedded or each.service == "sqlite"
+        if each.service in SQL and each.is_local and "host" in each.parts:
+            places.setdefault(each.service, evidence.place)
     # A project that can run on SQLite, or has a choice of SQL servers, needs no one of them until it picks one.
     if chosen or embedded or places.keys() >= SQL:
         places = {service: place for service, place in places.items() if service not in SQL}

@@ -6,7 +6,7 @@ from collections.abc import Iterable
 from dataclasses import replace
 
 from autodev.core.need import Detected, Naming, Need, Supplied, Weight
-from autodev.detect import ecosystems, exact, parts, sources, views
+from autodev.detect import ecosystems, exact, parts, published, sources, views
 from autodev.detect.base import DETECTORS, Detect, table
 from autodev.detect.unreadable import unreadable
 from autodev.project.view import Project
@@ -58,4 +58,4 @@ def _from_the_top(project: Project) -> list[Need]:
             needs.append(exact.enforced(project, need))
         elif need.kind == "service" or need.version:
             needs.append(replace(need, required=False))
-    return list(dict.fromkeys([*needs, *exact.in_step(project, needs)]))
+    return list(dict.fromkeys(published.detailed(project, [*needs, *exact.in_step(project, needs)])))

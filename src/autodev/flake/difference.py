@@ -10,7 +10,7 @@ from itertools import dropwhile
 
 from autodev.core.notice import Notice
 from autodev.core.shell import OLDER_SET, Input, Package, Shell, release_of
-from autodev.flake import allow, attributes, bindings, edit, hook, overlays, sharing, shells, text
+from autodev.flake import allow, attributes, beside, bindings, edit, hook, overlays, sharing, shells, text
 from autodev.flake.add import add
 from autodev.flake.inputs import inputs
 from autodev.flake.mentions import mentions
@@ -76,10 +76,12 @@ class _Change(Reviser):
         for name in {**self.before.env, **self.after.env}:
             self._variable(name)
         self._hardening()
+        self._calls()
         self._hook()
         self._allowances("unfree", self.before.unfree, self.after.unfree)
         self._allowances("insecure", self.before.insecure, self.after.insecure)
         self.flake = bindings.pruned(self.flake, self.original)
+        self.flake = beside.settled(self.flake, self.original, self.before, self.after)
         self._settle_inputs()
 
     def _settle_inputs(self) -> None:
@@ -268,13 +270,39 @@ class _Change(Reviser):
         for entry in _only(self.before.hook, self.after.hook):
             self._unhook(entry)
         for entry in _only(self.after.hook, self.before.hook):
-            name = attributes.assigned(entry)
             with self._step(Notice("flake.hook_added", line=hook.summary(entry)), "cannot_hook", line=entry):
-                if not attributes.hook_has(self.flake, entry) and not (name and attributes.is_set(self.flake, name)):
-                    rootless = hook.uses_root(entry) and not attributes.is_set(self.flake, hook.ROOT)
-                    self.flake = attributes.add_to_hook(self.flake, [hook.root(self.after)] * rootless + [entry])
+                self._add_to_hook(entry)
         if attributes.hook_uses_root(self.original) and not attributes.hook_uses_root(self.flake):
             self._unhook(hook.root(self.before))
+
+    def _add_to_hook(self, entry: str) -> None:
+        name = attributes.assigned(entry)
+        if not attributes.hook_has(self.flake, entry) and not (name and attributes.is_set(self.flake, name)):
+            rootless = hook.uses_root(entry) and not attributes.is_set(self.flake, hook.ROOT)
+            self.flake = attributes.add_to_hook(self.flake, [hook.root(self.after)] * rootless + [entry])
+
+    def _calls(self) -> None:
+        """Bind what calls a file beside the flake, or bring its arguments up to date. The hook names it."""
+        for name, new in self.after.bindings.items():
+            old = self.before.bindings.get(name, "")
+            if old == new or not any(f" ./{path} " in new for path in self.after.beside):
+                continue
+            start, entries = self.flake, [entry for entry in self.after.hook if f"${{{name}}}" in entry]
+            try:
+                if found := bindings.bound(self.flake, name):
+                    self.flake = beside.with_arguments(found[0], old, new)
+                elif bound := bindings.bind(self.flake, name, new, self.terms):
+                    self.flake = bound
+                    for entry in entries:
+                        self._add_to_hook(entry)
+                else:
+                    raise UnsafeEditError(f"the flake uses the name {name} for something else")
+                self.done += [Notice("services.changed")] * (self.flake.text != start.text)
+            except UnsafeEditError as error:
+                self.flake = start
+                kept = [entry for entry in self.after.hook if entry not in entries or entry in self.before.hook]
+                self.after = replace(self.after, hook=kept)
+                self.refused.append(Notice("services.cannot_change", reason=str(error), text=f"{name} = {new};"))
 
     def _unhook(self, entry: str) -> None:
         for spelt in hook.spellings(entry):

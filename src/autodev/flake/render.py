@@ -3,7 +3,8 @@
 from collections.abc import Iterator
 
 from autodev.core.shell import Input, Package, Shell
-from autodev.flake import hook, text
+from autodev.flake import beside, hook, text
+from autodev.flake.source import Flake
 from autodev.flake.syntax import operand
 from autodev.flake.text import attr_path, attrset, conditional_listing, indent, listing, string
 
@@ -14,6 +15,11 @@ def render(shell: Shell) -> str:
     body = "{\n" + indent(_dev_shells(shell)) + "\n};"
     outputs = "\n".join([arguments, "let", indent("\n".join(_helpers(shell))), "in", body])
     return "{\n" + indent(f"{_inputs(shell)}\n\noutputs =\n{indent(outputs)}") + "\n}\n"
+
+
+def rendered(shell: Shell) -> Flake:
+    """With the files that go beside it."""
+    return Flake(render(shell), edits=beside.files(shell))
 
 
 def expression(package: Package) -> str:

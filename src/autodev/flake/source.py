@@ -68,7 +68,7 @@ class Flake:
         shell: str = DEFAULT,
     ) -> None:
         self.text, self.shell = text, shell
-        self.edits = dict(edits or {})  # the other files that differ from what `read` gives
+        self.edits = dict(edits or {})  # the other files that differ from what `read` gives; "" removes one
         self._read = read
         self._files: dict[str, Source | None] = {}
 
@@ -80,7 +80,7 @@ class Flake:
         if path == MAIN:
             return self.main
         if path not in self._files:
-            text = self.edits[path] if path in self.edits else self._read(path)
+            text = self.edits[path] or None if path in self.edits else self._read(path)
             self._files[path] = None if text is None else Source(self, path, text)
         return self._files[path]
 

@@ -65,11 +65,12 @@ def _words(bindings: list[Node]) -> set[str]:
 
 
 def _bindings(file: Source) -> dict[syntax.Names, list[Node]]:
-    """By the first name of each, and of those around it. So `env.A` and `env.B` go together."""
+    """By the first name of each, and of those around it. So `env.A` and `env.B` go together; servers do not."""
     found: dict[syntax.Names, list[Node]] = {}
     for node in (each for each in syntax.walk(file.root) if each.type == "binding"):
         around = [each for each in (node, *syntax.ancestors(node)) if each.type == "binding"]
-        found.setdefault(tuple(syntax.names(each)[0] for each in around), []).append(node)
+        paths = map(syntax.names, around)
+        found.setdefault(tuple(path[-1 if path[0] == "servers" else 0] for path in paths), []).append(node)
     return found
 
 

@@ -9,7 +9,7 @@ from functools import cached_property
 from autodev.core.author import Author, Role
 from autodev.core.notice import Notice
 from autodev.core.verdict import Cause, Origin, Rung, Verdict
-from autodev.flake.render import render
+from autodev.flake.render import rendered
 from autodev.flake.source import Flake
 from autodev.resolve.plan import Plan
 
@@ -33,7 +33,7 @@ class Candidate:
 
     @staticmethod
     def rendered(plan: Plan, author: Author = RULES, warnings: Iterable[Notice] = ()) -> Candidate:
-        return Candidate(Flake(render(plan.shell)), Origin.RULES, author, plan, warnings=tuple(warnings))
+        return Candidate(rendered(plan.shell), Origin.RULES, author, plan, warnings=tuple(warnings))
 
     def fixed(self, flake: Flake, fixes: Iterable[object], plan: Plan | None = None) -> Candidate:
         """After one more round of rule fixes."""

@@ -17,6 +17,7 @@ from autodev.core.step import Phase, Step
 from autodev.detect import parts
 from autodev.detect.moving.move import not_moved
 from autodev.detect.run import detect, detect_within, toolchains
+from autodev.flake import beside
 from autodev.nix.connection import Connection
 from autodev.project.view import Project
 from autodev.resolve.names import program
@@ -144,6 +145,7 @@ class Planner:
                 raise
             self.stale.append(error.word)
         else:
+            beside.avoid(plan.shell, self.project.root)
             return replace(plan, unmet=[*plan.unmet, *self.project.unreadable])
         return self._resolve(needs, plain)
 

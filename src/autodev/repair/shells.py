@@ -4,8 +4,7 @@ from collections.abc import Callable, Iterable, Iterator
 from dataclasses import replace
 
 from autodev.core.notice import Notice
-from autodev.flake.render import render
-from autodev.flake.source import Flake
+from autodev.flake.render import rendered
 from autodev.repair.candidate import Candidate
 from autodev.repair.planner import Planner
 
@@ -42,6 +41,6 @@ def _joined(whole: Candidate, part: Candidate, proposal: Candidate, renders: boo
     name = part.plan.shell.name
     found = [replace(need, shell=name) for need in proposal.plan.needs if need not in part.plan.needs]
     plan = whole.plan.with_shell(proposal.plan, found)
-    flake = Flake(render(plan.shell)) if renders else proposal.flake.at(whole.flake.shell)
+    flake = rendered(plan.shell) if renders else proposal.flake.at(whole.flake.shell)
     fixes = [Notice("shells.fix", name=name, fix=fix) for fix in proposal.latest_fixes]
     return replace(whole.fixed(flake, fixes, plan), warnings=proposal.warnings, notes=proposal.notes)

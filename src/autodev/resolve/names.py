@@ -6,7 +6,7 @@ from functools import cache
 
 from autodev.core.need import Evidence, Naming, Need
 from autodev.core.version import Constraint
-from autodev.resolve import distro, families, ranking, releases
+from autodev.resolve import distro, extensions, families, ranking, releases
 from autodev.resolve.catalog import catalog
 from autodev.resolve.tables import table
 
@@ -24,6 +24,8 @@ def candidates(need: Need) -> list[str]:
         return candidates(Need(Naming.COMMAND, service["command"], need.evidence)) if service else []
     if need.naming is Naming.COMMAND and (family := families.of_command(name)):
         return [family.default]
+    if need.naming is Naming.NIX and extensions.requested(name):
+        return ["postgresql"]
     if need.naming is Naming.NIX:
         name = name.removeprefix("pkgs.")
         meant = everyday(name)

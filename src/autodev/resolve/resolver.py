@@ -13,7 +13,7 @@ from autodev.core.settings import Settings
 from autodev.core.shell import DEFAULT, Input, Package, Shell, release_of
 from autodev.core.verdict import Lack, Unmet
 from autodev.core.version import parse_version
-from autodev.resolve import names, older, recipes, versioning
+from autodev.resolve import extensions, names, older, recipes, versioning
 from autodev.resolve.account import account
 from autodev.resolve.catalog import Catalog, catalog
 from autodev.resolve.draft import Draft, OpenRelease, Pick
@@ -109,7 +109,7 @@ def _misspelt(wants: Wants, without: Sequence[str]) -> Iterator[Notice]:
 def _left_out(wants: Wants, settings: Settings) -> dict[str, Notice]:
     """The wants that get no package whatever nixpkgs has, with the reason."""
     unwanted = {*settings.without_packages}
-    unwanted |= Wants(names.request(text, ASKED) for text in settings.without_packages).by_key.keys()
+    unwanted |= Wants(names.request(text, ASKED) for text in unwanted if not extensions.requested(text)).by_key.keys()
     result = {
         key: Notice("resolve.on-request")
         for key, want in wants.by_key.items()

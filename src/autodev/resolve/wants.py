@@ -7,8 +7,9 @@ from functools import cache
 
 from autodev.core.need import Naming, Need, Weight, from_specs
 from autodev.core.notice import Notice
+from autodev.core.service import Detail
 from autodev.core.version import Constraint, parse_version, show_version
-from autodev.resolve import distro, families, names
+from autodev.resolve import distro, extensions, families, names
 from autodev.resolve.catalog import catalog
 from autodev.resolve.families import Family
 from autodev.resolve.tables import table, words
@@ -83,6 +84,9 @@ class Wants:
             if need.required:
                 self.services.setdefault(need.name, need)
             yield replace(need, naming=Naming.COMMAND, name=tables["service"][need.name]["command"])
+        elif need.naming is Naming.NIX and (extension := extensions.requested(need.name)):
+            options = ((Detail.EXTENSION, extension),)
+            yield replace(need, naming=Naming.COMMAND, name="postgres", version=None, options=options)
         elif need.naming is Naming.COMMAND and need.name in tables["python_commands"]:
             options = (("package", tables["python_commands"][need.name]),)
             yield replace(need, name="python3", version=None, options=options)

@@ -14,6 +14,7 @@ CERTIFICATES = """/etc/ssl/certs /etc/ssl/cert.pem /etc/ssl/ca-bundle.pem /etc/s
     /etc/pki/tls/cert.pem /etc/pki/java /etc/pki/ca-trust/extracted /etc/ca-certificates/extracted
     /usr/share/ca-certificates /usr/local/share/ca-certificates /var/lib/ca-certificates"""
 NAME_FILES = "/etc/hosts /etc/resolv.conf /etc/services /etc/protocols"
+PROCESSORS = "/sys/devices/system/cpu/possible"  # tcmalloc, which MongoDB uses, aborts without it
 # glibc itself opens libgcc_s, to end a thread.
 C_LIBRARY = """ld-linux*.so.? libc.so.6 libm.so.6 libmvec.so.1 libdl.so.2 libpthread.so.0 librt.so.1 libutil.so.1
     libresolv.so.2 libanl.so.1 libnsl.so.1 libnss_dns.so.2 libnss_files.so.2 libgcc_s.so.1 gconv locale/C.*"""
@@ -69,5 +70,5 @@ def _of_the_host() -> dict[Path, Path]:
         f"{top}/{lib}" for top in ("", "/usr") for lib in ("lib", "lib64", f"lib/{os.uname().machine}-linux-gnu")
     ]
     libraries = [path for folder in folders for name in C_LIBRARY.split() for path in glob.glob(f"{folder}/{name}")]
-    paths = map(Path, [*NAME_FILES.split(), *CERTIFICATES.split(), *libraries])
+    paths = map(Path, [*NAME_FILES.split(), PROCESSORS, *CERTIFICATES.split(), *libraries])
     return {path: path for path in paths if os.path.exists(path)}

@@ -26,6 +26,7 @@ from autodev.resolve.plan import Requirement
 from autodev.system.secrets import redact
 from autodev.verify import answers, contents, copying
 from autodev.verify.places import InCopy, InProject, Scratch
+from autodev.verify.servers import PORT_TAKEN
 from autodev.verify.strict import strictly
 from autodev.verify.transcript import Part, Transcript
 
@@ -46,6 +47,7 @@ class Visit:
     copy: Scratch | None = None  # None is the project's own folder, with the user's variables
     derivation: str = ""  # of the shell. With it, what was built or checked before is not done again.
     step_seconds: float | None = None
+    servers: str = ""  # bash that starts them before the steps, and leaves a `$status`
 
     def enter(self, needed: Sequence[Requirement], found: Sequence[contents.Member]) -> Iterator[Problem]:
         """Checks that the hook works, and that each required tool is Nix's and has the right version."""
@@ -83,10 +85,19 @@ class Visit:
         for visit in visits:
             if isinstance(visit._built, Problem):
                 return Run(), visit._built if visit is self else replace(visit._built, shell=visit.flake.shell)
+        run, problem, taken = self._run(steps, visits, isolate=bool(self.copy and self.copy.isolate))
+        if taken and problem and self.copy and not self.copy.isolate:
+            if not self.copy.bwrap:
+                return run, replace(problem, message=str(Notice("services.taken")))
+            self.progress.note(str(Notice("services.isolated")))
+            run, problem, _ = self._run(steps, visits, isolate=True)
+        return run, problem
+
+    def _run(self, steps: Sequence[Step], visits: list[Visit], *, isolate: bool) -> tuple[Run, Problem | None, bool]:
+        """Also tells whether a server found its port taken."""
         seconds = self.step_seconds or (STEP_SECONDS if self.copy else BUILD_SECONDS)
         titles = [f"{step.command} (in {step.folder})" if step.folder else step.command for step in steps]
         transcript = Transcript(self.progress, seconds, self._secrets, titles, self.root.name)
-        isolate = bool(self.copy and self.copy.isolate)
         settings = [
             (visit, not isolate or step.phase is Phase.INSTALL) for visit, step in zip(visits, steps, strict=True)
         ]
@@ -97,14 +108,22 @@ class Visit:
             for (visit, online), group in ((setting, dict(group)) for setting, group in groups):
                 place.use(visit.flake, visit._entered)
                 script = "".join(_command(transcript, number, step) for number, step in group.items())
+                # The servers are a part of their own, with a number that no step has.
+                own = len(steps) + min(group)
+                if visit.servers and not (isolate and online):
+                    script = _part(transcript, own, visit.servers) + script
                 if problem := _start(place, script, transcript, online):
                     break
+                if (part := transcript.parts.get(own)) and part.status != 0:
+                    said = _tail(transcript.output(part))
+                    problem = Problem(Cause.ENTER, str(Notice("services.not_started")), "services", output=said)
+                    return Run(tuple(ran), transcript.log), problem, part.status == PORT_TAKEN
                 for number, step in group.items():
                     part = transcript.parts.get(number, Part())
                     ran.append(Ran(step, part.status, part.seconds, transcript.output(part), part.timed_out))
                     if part.status != 0:
-                        return Run(tuple(ran), transcript.log), _step_problem(ran[-1], seconds)
-        return Run(tuple(ran), transcript.log), problem
+                        return Run(tuple(ran), transcript.log), _step_problem(ran[-1], seconds), False
+        return Run(tuple(ran), transcript.log), problem, False
 
     @cached_property
     def _built(self) -> shell.Built | Problem:
@@ -185,10 +204,14 @@ def _answer(transcript: Transcript, number: int) -> Answer:
 
 
 def _command(transcript: Transcript, number: int, step: Step) -> str:
+    command = f'(cd ./{shlex.quote(step.folder)} && exec "$BASH" -c {shlex.quote(strictly(step.command))} bash) >&2\n'
+    return _part(transcript, number, f"{command}status=$?\n")
+
+
+def _part(transcript: Transcript, number: int, script: str) -> str:
+    """The script leaves a `$status`, and nothing runs after one that is not 0."""
     return (
-        f"{transcript.mark('begin', number)}"
-        f'(cd ./{shlex.quote(step.folder)} && exec "$BASH" -c {shlex.quote(strictly(step.command))} bash) >&2\n'
-        f"status=$?; {transcript.mark('end', '$status')}[[ $status == 0 ]] || exit 0\n"
+        f"{transcript.mark('begin', number)}{script}{transcript.mark('end', '$status')}[[ $status == 0 ]] || exit 0\n"
     )
 
 

@@ -10,6 +10,7 @@ from pathlib import Path
 from typing import Any
 
 from autodev.core.notice import Notice
+from autodev.core.shell import Shell
 from autodev.core.verdict import Cause, Origin, Problem, Rung, Verdict
 from autodev.flake import syntax
 from autodev.nix import diagnosis, workspace
@@ -104,6 +105,11 @@ class Ladder:
             problems += faults
         if problems or up_to is Rung.ENTERS or not self.proof.steps:
             return
+        for each in shells:
+            if isinstance(script := self._servers(each.answer["hook"]), Problem):
+                each.reached(Rung.COMPLETE, (script,))
+                return
+            visits[each.name].servers = script
         run, problem = visits[flake.shell].run(self.proof.steps, visits)
         if not problem:
             for each in shells:
@@ -116,6 +122,22 @@ class Ladder:
         failure = failures.read(run.failed, self.project.supplied) if run.failed else None
         last.reached(Rung.COMPLETE if tools or not run.failed else Rung.ENTERS, (*tools, problem))
         last.verdict = replace(last.verdict, run=run, failure=failure)
+
+    def _servers(self, hook: str) -> str | Problem:
+        """Bash that starts the workflow's servers in the shell with this hook."""
+        from autodev.flake.render import rendered
+        from autodev.nix import shell
+
+        def build(spare: Shell) -> shell.Built | Problem:
+            flake = rendered(spare)
+            if isinstance(header := read_header(self.nix, flake.text), Problem):
+                return header
+            with scratch() as work:
+                workspace.fill(work / "flake", self.project, flake.text, Origin.RULES, (), flake.edits)
+                staged = self._stage(work / "flake", flake.text, header, Origin.RULES, Rung.RUNS)
+                return shell.build(staged, "", self.progress)
+
+        return self.proof.servers.script(hook, build) if self.proof.servers else ""
 
     def _if_untracked(self, problem: Problem) -> Problem:
         """Nix says that a file does not exist when git does not track it."""

@@ -196,6 +196,7 @@ class InCopy(InProject):
             env |= {"GRADLE_USER_HOME": f"{home}/.gradle", "GIT_CEILING_DIRECTORIES": str(self.room)}
             os.makedirs(temporary, exist_ok=True)
         own = {"HOME": str(home), "USER": user, "LOGNAME": user, "SHELL": self.built.bash, "TMPDIR": temporary}
+        own["SERVICES_DATA"] = f"{temporary}/services-{self.flake.shell}"  # empty, and short enough for a socket
         return env | self.how.passed | own | {"PATH": f"{control}/bin", hook.GIVEN_ROOT: str(self._inside(self.root))}
 
     def _sandbox(self, bwrap: str, files: dict[Path, Path], online: bool) -> list[str]:

@@ -12,12 +12,14 @@ from autodev.core.step import Phase, Step
 
 if TYPE_CHECKING:
     from autodev.verify.places import Scratch
+    from autodev.verify.servers import Servers
 
 
 @dataclass(frozen=True)
 class Proof:
     steps: tuple[Step, ...]
     copy: Scratch | None = None  # None is the project's own folder, as for `--run`
+    servers: Servers | None = None  # None starts none
 
 
 def given_steps(commands: Sequence[str], shell: str = DEFAULT) -> tuple[Step, ...]:

@@ -16,6 +16,12 @@
         pkgs:
         let
           jdk = pkgs.jdk;
+          services = pkgs.callPackage ./services.nix {
+            servers.ollama = {
+              port = 11434;
+              env.OLLAMA_HOST = "http://127.0.0.1:11434";
+            };
+          };
         in
         {
           default = pkgs.mkShell {
@@ -26,6 +32,13 @@
             ];
 
             env.JAVA_HOME = jdk.home;
+
+            shellHook = ''
+              root=$(pwd -P); while [[ $root && ! -f $root/flake.nix ]]; do root=''${root%/*}; done
+              export PROJECT_ROOT=$(realpath -m "''${DEV_SHELL_ROOT:-''${root:-.}}")
+              export PATH="${services}/bin:$PATH" SERVICES_ROOT="$PROJECT_ROOT"
+              eval "$(services env)"
+            '';
           };
         }
       );

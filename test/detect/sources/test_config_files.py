@@ -73,4 +73,5 @@ def test_a_compose_file_supplies_its_services(project):
 
 
 def test_a_server_that_publishes_no_port_is_not_supplied(project):
-    assert list(services.detect(project({"compose.yaml": "services: {cache: {image: redis}}"}))) == []
+    (need,) = services.detect(project({"compose.yaml": "services: {cache: {image: redis}}"}))
+    assert not need.required

@@ -11,6 +11,7 @@ from functools import cached_property, partial
 
 from autodev.core.need import Detected, Evidence, Naming, Need, Supplied, Weight
 from autodev.detect.base import table
+from autodev.detect.connections import started_in_ci
 from autodev.detect.limits import first, within
 from autodev.detect.scope import is_aside, own
 from autodev.detect.scripts import shell as script
@@ -105,6 +106,8 @@ class Workflow:
         self.command(name, file, line, site)
         self._follow(words, file, line, site)
         self._implied(words, file, line, site)
+        if site.origin == "ci" and site.group:
+            self.found += started_in_ci(words, file.cite(site.where, line, Weight.HINT), required=site.required)
 
     def _follow(self, words: Sequence[str], file: File, line: int, site: Site) -> None:
         """Goes into the project's tasks and scripts that a call runs."""

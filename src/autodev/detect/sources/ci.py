@@ -22,6 +22,8 @@ FOR_TOOLS = re.compile(r"sonar|pre-commit|semantic-release|install .{0,80}\b(?:m
 ALONGSIDE = re.compile(r"lint\w*|fmt|format\w*|clippy|cover\w*|style", re.IGNORECASE)
 # In the name of a step, these are about the machine and not about the project.
 HOUSEKEEPING = re.compile(r"update|upgrade|clean", re.IGNORECASE)
+# A line that names SQLite, other than to install it.
+ON_SQLITE = re.compile(r"(?im)^(?!.*(?:install|extensions:|libsqlite|pdo_sqlite)).*sqlite")
 
 
 def read(workflow: Workflow) -> None:
@@ -63,7 +65,7 @@ def _job(workflow: Workflow, job: Job, site: Site) -> None:
         base_image(workflow, image, file, file.line_of(image), site)
     servers = {service: image for image in job.services if (service := services("names").get(image_name(image)[0]))}
     # A project that is tested on several databases needs none of them in particular.
-    choice = {"postgresql", "mysql"} <= servers.keys() or re.search(r"sqlite", file.text, re.IGNORECASE)
+    choice = {"postgresql", "mysql"} <= servers.keys() or ON_SQLITE.search(file.text)
     for service, image in servers.items():
         required = site.required and not (choice and service in ("postgresql", "mysql"))
         evidence = file.cite(f"starts {image}{site.where}", image, Weight.HINT)

@@ -4,8 +4,11 @@ import re
 from collections.abc import Iterator
 
 from autodev.core.need import Detected, Naming, Need, Supplied, Weight
+from autodev.core.service import Detail
 from autodev.detect.base import detector
+from autodev.detect.clients import SQL, local_server, settings_sections
 from autodev.detect.limits import first
+from autodev.detect.published import containers
 from autodev.detect.scope import is_aside, own
 from autodev.detect.scripts.programs import IMAGE, image_name, server_version, services
 from autodev.detect.scripts.shell import read
@@ -25,22 +28,29 @@ def detect(project: Project) -> Iterator[Detected]:
             yield from _compose(project.file(path))
     for file in own(project, "Procfile", "Procfile.dev", "supervisord.conf", "process-compose.y*ml"):
         yield from _processes(file)
-    for file in own(project, "database.yml", "database.yml.example", "database.yml.sample", "database.example.yml")[:1]:
-        # The file is ERB, so it need not be YAML yet.
-        adapters = list(re.finditer(r"(?m)^[ \t]+adapter:\s*[\"']?(\w+)", file.text))
-        if adapters and (service := services("names").get(adapters[0][1])):
-            required = len({found[1] for found in adapters}) == 1
-            yield _need(file, service, f"uses the {adapters[0][1]} adapter", file.line_of(adapters[0]), required)
+    yield from _settings(project)
     for file in own(project, *ENV_EXAMPLES):
         yield from _environment(file)
-    for file in own(project, "test.exs", "dev.exs"):
-        if found := re.search(rf'(?s)\.Repo,.{{0,300}}?hostname: [^\n]{{0,60}}"{LOCAL}"', file.text):
-            service = "mysql" if ":myxql" in file.beside("../mix.exs").text else "postgresql"
-            yield _need(file, service, "connects to a local database", file.line_of(found))
-    for file in own(project, "settings.py"):
-        engines = list(re.finditer(r"\.db\.backends\.(postgres|postgis|mysql|sqlite)", file.text))
-        if len({found[1] for found in engines}) == 1 and (service := services("names").get(engines[0][1])):
-            yield _need(file, service, f"keeps its data in {service}", file.line_of(engines[0]))
+    for file, line, (image, _, _) in containers(project):
+        service = services("names")[image_name(image)[0]]
+        evidence = file.cite(f"starts {image}", line, Weight.HINT)
+        # Settings often leave the engine unsaid, where the project has only one.
+        unsaid = (e for _, e in settings_sections(project) if not e.service and e.is_local and "host" in e.parts)
+        expected = local_server(project, service) is not None or (service in SQL and any(unsaid))
+        yield Need(Naming.SERVICE, service, evidence, server_version(image), expected, options=IMAGE)
+
+
+def _settings(project: Project) -> Iterator[Need]:
+    """Decisive files choose the database if they agree. Any other counts unless the project can do without."""
+    found = settings_sections(project)
+    for evidence, each in {evidence: each for evidence, each in found if each.service in SQL}.items():
+        if evidence.weight > Weight.HINT:
+            rivals = [other for place, other in found if place.weight > Weight.HINT and other.service]
+            required = all(other.service == each.service for other in rivals)
+        else:
+            required = each.is_local and local_server(project, each.service) is not None
+        file = project.file(evidence.file)
+        yield _need(file, each.service, f"keeps its data in {each.service}", evidence.line or 1, required)
 
 
 def _need(file: File, service: str, why: str, line: int, required: bool = True) -> Need:
@@ -53,9 +63,9 @@ def _compose(file: File) -> Iterator[Detected]:
         image, known = entry["image"].text, services("names")
         if not (service := known.get(image_name(re.sub(r"\$\{\w+:?-", "", image))[0]) or known.get(name)):
             continue
-        if version := server_version(image):
-            evidence = file.cite(f"starts {image}", image, Weight.HINT)
-            yield Need(Naming.SERVICE, service, evidence, version, required=False, options=IMAGE)
+        evidence = file.cite(f"starts {image or service}", image or name, Weight.HINT)
+        options = (*IMAGE, (Detail.SUPPLIED, "true"))
+        yield Need(Naming.SERVICE, service, evidence, server_version(image), required=False, options=options)
         if entry["ports"] or entry["network_mode"].text == "host":
             evidence = file.cite(f"starts {service}", image or name, Weight.HINT)
             for each in ("redis", "valkey") if service in ("redis", "valkey") else (service,):

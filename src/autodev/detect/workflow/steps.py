@@ -14,7 +14,7 @@ from autodev.detect.scripts.make import Makefile
 from autodev.detect.scripts.programs import canonical, services
 from autodev.detect.scripts.tasks import SHELLS, Tasks, interpreter
 from autodev.detect.scripts.wrappers import UNKNOWN
-from autodev.detect.workflow.calls import Seen, quote
+from autodev.detect.workflow.calls import Recorder, Seen, quote
 from autodev.detect.workflow.fitness import Fitness, finds_nothing, inner, judge, text, work
 from autodev.detect.workflow.part import Part, Survey, matches
 from autodev.detect.workflow.parts import parts
@@ -161,6 +161,23 @@ def _is_there(survey: Survey, call: Seen) -> bool:
     project = survey.project
     there = all((project.root / shell.join(call.folder, path)).exists() for path in paths if len(path) < 200)
     return there and (not call.folder or any(path.startswith(f"{call.folder}/") for path in project.paths))
+
+
+def servers_started(project: Project, steps: Sequence[Step]) -> frozenset[str]:
+    """The servers that these steps start themselves, through the project's tasks and scripts."""
+    recorder, starters = Recorder(project), table("programs")["starters"]
+    calls = [
+        Seen(call.words, project.file(step.evidence.file), 1, call.folder)
+        for step in steps
+        for call in shell.read(step.command, folder=step.folder).calls
+    ]
+    reached = (each.text.partition(" ") for call in calls for each in recorder.reached(call))
+    return frozenset(
+        name
+        for program, _, rest in reached
+        for name, starts in starters.items()
+        if re.match(starts, f"{program.rpartition('/')[2]} {rest}") and not re.search(r"--version|-[vV]$", rest)
+    )
 
 
 def _with_server(survey: Survey, step: Step) -> Step:

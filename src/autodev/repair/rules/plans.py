@@ -8,8 +8,7 @@ from autodev.core.notice import Notice
 from autodev.core.run import Blame
 from autodev.core.verdict import Rung
 from autodev.core.version import Constraint, Span, parse_version, show_version
-from autodev.flake.render import render
-from autodev.flake.source import Flake
+from autodev.flake.render import rendered
 from autodev.repair.candidate import Candidate
 from autodev.repair.planner import Planner
 from autodev.repair.policy import POLICIES, Proposals, for_whole_flake
@@ -29,7 +28,7 @@ def confirm_packages(candidate: Candidate, planner: Planner) -> Proposals:
         planner.progress.step("Evaluating each package on its own")
         planner.packages.confirm(new)
         plan, confirmed = planner.resolve(plan.needs), confirmed | new
-    yield candidate.fixed(Flake(render(plan.shell)), (), plan)
+    yield candidate.fixed(rendered(plan.shell), (), plan)
 
 
 @for_whole_flake
@@ -40,7 +39,7 @@ def plain_packages(candidate: Candidate, planner: Planner) -> Proposals:
     cause = next((problem.message.splitlines()[0] for problem in candidate.verdict.problems), "").rstrip(".")
     for each in (planner, planner.choosing(replace(planner.settings, older_releases=False))):
         plan = each.resolve(candidate.plan.needs, plain=True)
-        plain = candidate.fixed(Flake(render(plan.shell)), (), plan)
+        plain = candidate.fixed(rendered(plan.shell), (), plan)
         yield replace(plain, warnings=(*plain.warnings, Notice("resolve.plain", cause=cause)))
         if not any(shell.inputs for shell in plan.shell.every):
             break
@@ -133,7 +132,7 @@ def _with_needs(candidate: Candidate, planner: Planner, found: Sequence[tuple[Ne
 def _following(candidate: Candidate, planner: Planner, plan: Plan, lacking: Collection[str] = ()) -> Proposals:
     if POLICIES[candidate.origin].renders:
         new = [each for each in plan.shell.packages if each not in candidate.plan.shell.packages]
-        yield candidate.fixed(Flake(render(plan.shell)), (f"added {each.attr}: {each.reason}" for each in new), plan)
+        yield candidate.fixed(rendered(plan.shell), (f"added {each.attr}: {each.reason}" for each in new), plan)
         return
     from autodev.repair.following import explained, follow
 

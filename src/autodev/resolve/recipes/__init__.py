@@ -1,7 +1,7 @@
 """What a toolchain takes beyond its attribute: overrides, wrappers, variables. Each recipe changes a `Draft`."""
 
 from autodev.resolve.draft import Draft
-from autodev.resolve.recipes import bundles, environment, exact, features, loader, matching, runtimes, rust
+from autodev.resolve.recipes import bundles, environment, exact, features, loader, matching, runtimes, rust, services
 from autodev.resolve.recipes.runtimes import launcher
 from autodev.resolve.wants import Wants
 
@@ -21,7 +21,7 @@ def apply(draft: Draft, *, plain: bool) -> None:
     if plain:
         bundles.without_modules(draft)
     else:
-        for recipe in (*runtimes.RECIPES, *bundles.RECIPES, loader.wrap):
+        for recipe in (*runtimes.RECIPES, *bundles.RECIPES, services.with_extensions, loader.wrap):
             recipe(draft)
-    for recipe in (*environment.RECIPES, *features.RECIPES):
+    for recipe in (*environment.RECIPES, *features.RECIPES, services.command):
         recipe(draft)

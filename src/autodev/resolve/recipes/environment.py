@@ -3,7 +3,6 @@
 from autodev.core.notice import Notice
 from autodev.flake import hook
 from autodev.resolve.draft import Draft
-from autodev.resolve.tables import table
 
 
 def toolchains(draft: Draft) -> None:
@@ -26,12 +25,4 @@ def toolchains(draft: Draft) -> None:
         draft.notes.append(Notice("resolve.gems"))
 
 
-def services(draft: Draft) -> None:
-    held = {need.name for pick in draft.picks.values() for need in pick.want.required}
-    for name, need in draft.wants.services.items():
-        service = table("features")["service"][name]
-        if held & {service["command"], need.name}:
-            draft.notes.append(Notice("resolve.service", title=service["title"], start=service["start"]))
-
-
-RECIPES = (toolchains, services)
+RECIPES = (toolchains,)

@@ -165,7 +165,7 @@ in
           pg_config = pgConfig row self;
           psqlSchema = lib.versions.major row.version;
           pkgs = lib.genAttrs [ "pgvector" "postgis" "timescaledb" "pg_cron" "pgtap" "pg_partman" "pgaudit" ] lacking
-            // lib.optionalAttrs (pkgs.withPgvector ? ${row.attr}) { pgvector = pkgs.withPgvector.${row.attr}; };
+            // lib.optionalAttrs (pkgs.withPgvector ? ${row.attr}) { pgvector = pkgs.symlinkJoin { name = "pgvector"; paths = [ pkgs.withPgvector.${row.attr} ]; }; };
           withPackages = choose: pkgs.buildEnv {
             name = "postgresql-and-plugins-${row.version}";
             paths = choose self.pkgs ++ [ self ];

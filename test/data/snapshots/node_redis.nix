@@ -1,0 +1,42 @@
+{
+  inputs.nixpkgs.url = "github:NixOS/nixpkgs/nixos-26.11";
+
+  outputs =
+    { nixpkgs, ... }:
+    let
+      systems = [
+        "x86_64-linux"
+        "aarch64-linux"
+        "aarch64-darwin"
+      ];
+      forAllSystems = f: nixpkgs.lib.genAttrs systems (system: f nixpkgs.legacyPackages.${system});
+    in
+    {
+      devShells = forAllSystems (
+        pkgs:
+        let
+          services = pkgs.callPackage ./services.nix {
+            servers.redis = {
+              port = 6379;
+              env.REDIS_URL = "redis://localhost:6379/2";
+            };
+          };
+        in
+        {
+          default = pkgs.mkShell {
+            packages = [
+              pkgs.nodejs # package.json describes a Node package
+              pkgs.redis # package.json depends on ioredis, and .env.example:1 expects a local server
+            ];
+
+            shellHook = ''
+              root=$(pwd -P); while [[ $root && ! -f $root/flake.nix ]]; do root=''${root%/*}; done
+              export PROJECT_ROOT=$(realpath -m "''${DEV_SHELL_ROOT:-''${root:-.}}")
+              export PATH="${services}/bin:$PATH" SERVICES_ROOT="$PROJECT_ROOT"
+              eval "$(services env)"
+            '';
+          };
+        }
+      );
+    };
+}
