@@ -67,7 +67,7 @@ snapshots:
 
 # Pin requirements.txt anew from pyproject.toml; needs uv
 pin:
-    uv pip compile --quiet pyproject.toml --group dev --universal --python-version 3.11 --no-header --no-annotate -o requirements.txt
+    uv pip compile --quiet pyproject.toml --all-extras --group dev --universal --python-version 3.11 --no-header --no-annotate -o requirements.txt
 
 [private]
 nix:

@@ -33,6 +33,7 @@ GROUPS = {
         "doctor": ("doctor", "Check Nix, flakes and the model servers."),
     },
     "Models and agents": {
+        "mcp": ("mcp", "Serve these commands to a coding agent, over stdio."),
         "models": ("models", "List, download and remove models."),
         "prompt": ("prompt", "Print the prompt that a model would be sent."),
         "bench": ("bench", "Find out which model and prompt can set up a project."),
