@@ -7,30 +7,47 @@ __version__ = "0.1.0"
 
 __all__ = [
     "AutodevError",
+    "Change",
     "CheckReport",
     "Drift",
+    "EditReport",
     "Finding",
+    "FoundPackage",
     "InputError",
+    "Offer",
     "PlanReport",
+    "ProveReport",
     "Result",
+    "SearchReport",
     "StepReport",
     "UnavailableError",
     "UnmetNeed",
+    "UpdateReport",
+    "add",
     "check",
+    "fix",
     "generate",
     "plan",
+    "prove",
+    "remove",
+    "search",
+    "update",
 ]
 
 TYPE_CHECKING = False  # importing `typing` would slow every start
 
 if TYPE_CHECKING:
-    from autodev.api import CheckReport, check, generate, plan
+    from autodev.api import add, check, fix, generate, plan, prove, remove, search, update
+    from autodev.api.reports import CheckReport, EditReport, ProveReport, UpdateReport
     from autodev.commands.check import Drift
     from autodev.commands.generate import Result
     from autodev.commands.plan import Finding, PlanReport
     from autodev.commands.proving import StepReport
+    from autodev.commands.search import FoundPackage, SearchReport
     from autodev.commands.unmet import UnmetNeed
+    from autodev.commands.update import Change
     from autodev.core.errors import AutodevError, InputError, UnavailableError
+    from autodev.resolve.offers import Offer
 else:
 
     def __getattr__(name):
