@@ -64,6 +64,8 @@ def test_the_cause_is_taken_from_the_end_and_placed_in_our_flake(cause, kind, su
         ("unable to download 'x': HTTP error 403\n\n       API rate limit exceeded", "access-tokens"),
         ("cannot connect to socket at '/nix/var/nix/daemon-socket/socket': Connection refused", "daemon"),
         ("opening lock file '/nix/var/nix/db/big-lock': Permission denied", "permissions"),
+        ("could not connect to any lix socket (tried /nix/var/nix/daemon-socket/socket)", "daemon"),
+        ("unable to download 'x': HTTP error 401\n\n       Bad credentials", "Renew or remove the token"),
         ("writing to file: No space left on device", "Free some space"),
     ],
 )

@@ -18,6 +18,7 @@ from autodev.core.version import parse_version, show_version
 from autodev.flake import shells
 from autodev.flake.mentions import shell_mentions
 from autodev.flake.source import MAIN, Flake
+from autodev.nix.evaluate import Scope
 from autodev.repair import following, solve
 from autodev.repair.candidate import USER, Candidate
 from autodev.repair.planner import Planner
@@ -87,21 +88,17 @@ def propose(job: Request, add: Sequence[str] = (), remove: Sequence[str] = (), s
     if flake.main.root.has_error:
         raise BrokenFlakeError(f"{MAIN} is not valid Nix. Run `autodev fix` first")
     old, verifier = for_own_flake(job, flake)
-    changes = _in_each_shell(flake.at(old.name), old, add, remove)
-    added, removed = (
-        tuple(dict.fromkeys(w for e in changes for w in getattr(e.choices, k))) for k in ("added", "removed")
-    )
-    new, plan = old.choosing(config.with_choices(old.settings, added, removed)), old.plan
-    for each in changes:
-        plan = plan.with_shell(each.plan) if plan.parts else each.plan
-    new.plan = plan
-    fixes = [
-        Notice("shells.fix", name=e.plan.shell.name, fix=fix) if plan.parts else fix for e in changes for fix in e.done
-    ]
-    edited = Candidate(changes[-1].flake.at(old.name), Origin.USER, USER, plan, fixes=tuple(map(str, fixes)))
-    wanted = {word: found for each in reversed(changes) for word, found in each.wanted.items()}
-    outcome = solve.settle(edited, new, verifier, admit=bool(wanted))
-    best = outcome.best or edited
+
+    def edit(planner: Planner) -> tuple[Candidate, Planner, list[_Change]]:
+        changes = _in_each_shell(flake.at(planner.name), planner, add, remove)
+        verifier.scope = Scope(edited=True, added=_plainly_added(planner.plan, changes))
+        return *_edited(planner, changes), changes
+
+    with verifier.predicting(lambda: edit(old.from_catalog())[0].to_verify):
+        edited, new, changes = edit(old)
+        wanted = {word: found for each in reversed(changes) for word, found in each.wanted.items()}
+        outcome = solve.settle(edited, new, verifier, admit=bool(wanted))
+    best, plan = outcome.best or edited, edited.plan
     _require_no_worse(best.verdict, changes, outcome.advice, Candidate(flake, Origin.USER, USER, old.plan), verifier)
 
     warnings = [*(notice for each in changes for notice in each.refused), *outcome.advice]
@@ -116,7 +113,7 @@ def propose(job: Request, add: Sequence[str] = (), remove: Sequence[str] = (), s
     notes = tuple(note for note in plan.notes if note not in old.plan.notes)
     held = tuple(map(_as_held, wanted, wanted.values()))
     made = Proposal(
-        job.project.root, flake, best.flake, best.verdict, best.fixes, added, removed, said, notes, held=held
+        job.project.root, flake, best.flake, best.verdict, best.fixes, *_recorded(changes), said, notes, held=held
     )
     return replace(made, shell=plan.shell if old.is_one_of_several else None)
 
@@ -191,6 +188,36 @@ def _in_each_shell(flake: Flake, planner: Planner, add: Sequence[str], remove: S
     if unknown := next((error for word, error in unlisted.items() if word not in found), None):
         raise unknown
     return changes
+
+
+def _recorded(changes: list[_Change]) -> tuple[tuple[str, ...], tuple[str, ...]]:
+    added = dict.fromkeys(word for each in changes for word in each.choices.added)
+    return tuple(added), tuple(dict.fromkeys(word for each in changes for word in each.choices.removed))
+
+
+def _edited(old: Planner, changes: list[_Change]) -> tuple[Candidate, Planner]:
+    """The flake with every change, and a planner that has the new choices."""
+    new, plan = old.choosing(config.with_choices(old.settings, *_recorded(changes))), old.plan
+    for each in changes:
+        plan = plan.with_shell(each.plan) if plan.parts else each.plan
+    new.plan = plan
+    fixes = [
+        Notice("shells.fix", name=e.plan.shell.name, fix=fix) if plan.parts else fix for e in changes for fix in e.done
+    ]
+    return Candidate(changes[-1].flake.at(old.name), Origin.USER, USER, plan, fixes=tuple(map(str, fixes))), new
+
+
+def _plainly_added(old: Plan, changes: list[_Change]) -> tuple[str, ...] | None:
+    """The names of the new packages. None where more has changed than a list of nixpkgs' own packages."""
+    pnames: set[str] = set()
+    for each in changes:
+        before, after = old.shells[each.plan.shell.name].shell, each.plan.shell
+        known = {requirement.package: requirement.pnames for requirement in each.plan.requirements}
+        new = {*after.packages} - {*before.packages} | {wanted.package for wanted in each.wanted.values()}
+        if replace(before, packages=after.packages) != after or any(e.expression or e not in known for e in new):
+            return None
+        pnames = pnames.union(*(known[package] for package in new))
+    return tuple(sorted(pnames))
 
 
 def _changed(flake: Flake, old: Planner, add: Sequence[str], remove: Sequence[str]) -> _Change:

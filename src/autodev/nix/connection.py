@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
 from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -25,6 +26,7 @@ class Connection:
         self.outage: UnavailableError | None = None  # why Nix is not used, although it was wanted
         self.lock: str | None = None  # stands in for the project's flake.lock
         self._older: dict[Release, PackageSource] = {}
+        self.before_asking: Callable[[], None] | None = None  # hears that nixpkgs is about to be evaluated
 
     @cached_property
     def nix(self) -> Nix | None:
@@ -46,7 +48,9 @@ class Connection:
         from autodev.nix.workspace import lock_of
 
         ref = self.nix.overrides.get(self._input, self._settings.nixpkgs or catalog().release)
-        return Nixpkgs(self.nix, ref, self._settings.systems, self.lock or lock_of(self._root))
+        source = Nixpkgs(self.nix, ref, self._settings.systems, self.lock or lock_of(self._root))
+        source.before_asking = lambda: self.before_asking() if self.before_asking else None
+        return source
 
     def release(self, release: Release, systems: tuple[str, ...]) -> PackageSource | None:
         """An older release, at the revision that the project's lock has for it."""

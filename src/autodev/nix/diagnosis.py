@@ -48,6 +48,10 @@ _CAUSES = (
 # Faults that no change to the flake would cure, and what does.
 _OUTAGES = (
     (
+        r"HTTP error 401",
+        "The server refused Nix's credentials. Renew or remove the token in the `access-tokens` setting of nix.conf.",
+    ),
+    (
         r"HTTP error (?:403|429)|API rate limit exceeded",
         "Wait a while, or give Nix a token in the `access-tokens` setting of nix.conf.",
     ),
@@ -57,7 +61,8 @@ _OUTAGES = (
         "Check the network and any proxy, or name a local copy with --override-input.",
     ),
     (
-        r"^cannot connect to socket at|^cannot open connection to remote store|^Nix daemon disconnected",
+        r"^cannot connect to socket at|^cannot open connection to remote store|^Nix daemon disconnected"
+        r"|^could not connect to any lix socket",
         "Start the Nix daemon, and check that you may use it.",
     ),
     (r"No space left on device|database or disk is full", "Free some space; `nix store gc` may help."),

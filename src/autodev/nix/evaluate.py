@@ -5,9 +5,10 @@ from __future__ import annotations
 import json
 import re
 import threading
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import astuple, dataclass, replace
+from functools import partial
 from pathlib import Path
 from typing import Any
 from urllib.parse import quote
@@ -16,13 +17,27 @@ from autodev.core.shell import DEFAULT
 from autodev.core.verdict import Cause, Problem
 from autodev.nix import diagnosis
 from autodev.nix.cache import Entry
-from autodev.nix.runner import NO_BUILDS, Nix, applied
+from autodev.nix.runner import DOWNLOAD, NO_BUILDS, Nix, applied, limit_to_fetch
 from autodev.system import process
 
 # Evaluation that writes nothing to the store is faster, but cannot read back a path that it has just made.
-_NEEDS_THE_STORE = re.compile(r"path '[^']*' is not valid|no write access to the Nix store")
-_EVERY_SHELL = "builtins.mapAttrs (_: builtins.mapAttrs (_: shell: shell.drvPath))"
+_NEEDS_THE_STORE = re.compile(
+    r"path '[^']*' (?:is not valid|did not exist in the store during evaluation)|no write access to the Nix store"
+)
+# Some builds of Nix check only that a shell looks like a derivation. Those that go on to evaluate it say so.
+_FORCED = re.compile(
+    r"^checking derivation devShells\.\S+\n(?:(?!checking ).*\n)*?derivation evaluated to ", re.MULTILINE
+)
 _NOT_BUILT = "This is import from derivation, which runs a build during evaluation."
+
+
+@dataclass(frozen=True)
+class Scope:
+    """How much of a flake is evaluated. By default, every output on every system."""
+
+    systems: tuple[str, ...] = ()  # set where it has only shells, for these systems, which then go side by side
+    edited: bool = False  # only the shells that are described can have changed
+    added: tuple[str, ...] | None = None  # and only by gaining packages of these names, or by losing some
 
 
 @dataclass(frozen=True)
@@ -37,6 +52,7 @@ class Staged:
     sources: Sequence[str] = ()  # what restricted evaluation may still fetch
     shell: str = DEFAULT  # the one to describe or enter
     others: Sequence[str] = ()  # further ones to describe, where the flake has them
+    scope: Scope = Scope()
 
     @property
     def ref(self) -> str:
@@ -56,14 +72,32 @@ class Staged:
         allowed = ["--option", "allowed-uris", " ".join(self.sources)] if self.sources else []
         return [*self.overrides, *self.limits, *allowed, "--no-write-lock-file", "--no-eval-cache"]
 
-    def ask(self, output: str, function: str, cancel: threading.Event | None = None) -> process.Finished:
-        args = ["eval", "--json", f"{self.ref}#{output}", "--apply", function, *self.flags]
-        done = self.nix.run([*args, "--read-only"], self.folder, cancel=cancel)
-        return self.nix.run(args, self.folder, cancel=cancel) if _needs_the_store(done) else done
+    def ask(self, function: str) -> process.Finished:
+        args = ["eval", "--json", f"{self.ref}#devShells", "--apply", function, *self.flags]
+        done = self.nix.run([*args, "--read-only"], self.folder)
+        return self.nix.run(args, self.folder) if _needs_the_store(done) else done
 
-    def check(self) -> process.Finished:
-        done = self.nix.run(["flake", "check", self.ref, "--no-build", "--all-systems", *self.flags], self.folder)
-        return self.ask("devShells", _EVERY_SHELL) if _needs_the_store(done) else done
+    def force(self, systems: Sequence[str] | None) -> process.Finished:
+        """Evaluates the shells of these systems, or of all that there are."""
+        edited = self.scope.edited
+        wanted = {"names": [self.shell, *self.others] if edited else None, "pnames": self.scope.added}
+        return self.ask(applied("force", {"systems": systems, "except": [self.nix.system] * edited, **wanted}))
+
+    def check(self, system: str) -> process.Finished:
+        """`nix flake check`, on one system, or on all if none is named."""
+        which = ["--option", "system", system] if system else ["--all-systems"]
+        done = self.nix.run(["flake", "check", self.ref, "--no-build", *which, *self.flags], self.folder)
+        if _needs_the_store(done) or not (done.status or _FORCED.search(done.stderr)):
+            forced = self.force([system] if system else None)
+            return replace(forced, stderr=forced.stderr if done.status else done.stderr + forced.stderr)
+        return done
+
+    def checks(self) -> list[Callable[[], process.Finished]]:
+        """What must pass beside the question about this system's shells. Each is a process of its own."""
+        if self.scope.edited:
+            return [partial(self.force, None)]
+        *others, last = [system for system in self.scope.systems if system != self.nix.system] or [""]
+        return [*(partial(self.force, [system]) for system in others), partial(self.check, last)]
 
 
 @dataclass(frozen=True)
@@ -80,9 +114,8 @@ def evaluate(flake: Staged) -> Evaluation:
         # Nix hides `self.rev` while a lock is unwritten. This one never leaves the scratch folder.
         nix.run(["flake", "lock", flake.ref, *flake.overrides], flake.folder)
     unwritten = ["--no-write-lock-file"] if flake.overrides else []
-    done = nix.run(
-        ["flake", "metadata", "--json", flake.ref, *flake.overrides, *flake.limits, *unwritten], flake.folder
-    )
+    args = ["flake", "metadata", "--json", flake.ref, *flake.overrides, *flake.limits, *unwritten]
+    done = nix.run(args, flake.folder, limit=limit_to_fetch(flake.overrides[2::3]) if flake.overrides else DOWNLOAD)
     if done.status:
         problem = diagnosis.diagnose(done.stderr, [str(flake.folder), *_flake_in(done.stderr)])
         return Evaluation((problem,))
@@ -94,7 +127,9 @@ def evaluate(flake: Staged) -> Evaluation:
         name: node | {"locked": node.get("locked", {}).get("narHash") or node.get("locked")}
         for name, node in facts["locks"]["nodes"].items()
     }
-    entry = Entry("shell", nix.version, nix.system, nix.store, flake.asking, content, inputs, flake.limits)
+    entry = Entry(
+        "shell", nix.version, nix.system, nix.store, flake.asking, content, inputs, flake.limits, astuple(flake.scope)
+    )
     sources = tuple(uri for node in facts["locks"]["nodes"].values() for uri in _prefixes(node.get("locked", {})))
     if (known := entry.read()) is None:
         roots = [str(flake.folder), *filter(None, [facts.get("path")])]
@@ -107,19 +142,23 @@ def evaluate(flake: Staged) -> Evaluation:
 
 
 def _evaluate(flake: Staged, roots: Sequence[str]) -> tuple[list[Problem], dict[str, Any] | None]:
-    system, cancel = flake.nix.system, threading.Event()
-    with ThreadPoolExecutor(1) as pool:
+    system, cancel = flake.nix.system, flake.nix.cancel or threading.Event()
+    flake = replace(flake, nix=replace(flake.nix, cancel=cancel))
+    jobs: list[Callable[[], process.Finished]] = [partial(flake.ask, flake.asking), *flake.checks()]
+    with ThreadPoolExecutor(len(jobs)) as pool:
         try:
-            asking = pool.submit(flake.ask, "devShells", flake.asking, cancel)
-            checked, asked = flake.check(), asking.result()
-        finally:
+            asked, *others = [each.result() for each in [pool.submit(job) for job in jobs]]
+        except BaseException:
             cancel.set()
+            raise
+    checked = next((done for done in others if done.status), others[-1])
     answer = {} if asked.status else json.loads(asked.stdout)
     shell = answer if "drv" in answer else None
     # This system's fault comes first: it is the one that the user meets.
     failures = [diagnosis.diagnose(done.stderr, roots) for done in (asked, checked) if done.status]
     if asked.status and "does not provide attribute" in failures[0].message:
-        return [*failures[1:], _no_shell(flake, _misnamed(checked.stderr))], None
+        faults = [each for each in failures[1:] if each.message != failures[0].message]
+        return [*faults, _no_shell(flake, _misnamed(checked.stderr))], None
     if asked.status:
         return [_explained(failures[0])], None
     problems = [_on_system(_explained(failure), checked.stderr, system) for failure in failures]
@@ -158,10 +197,11 @@ def _explained(problem: Problem) -> Problem:
 
 def _on_system(problem: Problem, stderr: str, own: str) -> Problem:
     """Says so when it is another system that fails."""
-    match = re.search(r"while checking the \w+ '\w+\.([\w-]+)\.", stderr)
-    if not match or match[1] == own:
+    named = re.findall(r"^trace: autodev (\S+)", stderr, re.MULTILINE)[-1:]
+    system = next(iter(named or re.findall(r"while checking the \w+ '\w+\.([\w-]+)\.", stderr)), own)
+    if system == own:
         return problem
-    return replace(problem, message=f"{problem.message}\nThis happens on {match[1]}.", system=match[1])
+    return replace(problem, message=f"{problem.message}\nThis happens on {system}.", system=system)
 
 
 def _no_shell(flake: Staged, remark: str) -> Problem:

@@ -4,17 +4,18 @@ from __future__ import annotations
 
 import json
 import re
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 from functools import cached_property
 from typing import Any
 
 from autodev.core.errors import InputError
+from autodev.core.notice import Notice
 from autodev.core.packages import PackageInfo
 from autodev.core.shell import release_of
 from autodev.flake.text import string
 from autodev.nix import diagnosis
 from autodev.nix.cache import Entry
-from autodev.nix.runner import NO_BUILDS, Nix, question, scratch
+from autodev.nix.runner import DOWNLOAD, EVALUATION, NO_BUILDS, Nix, limit_to_fetch, question, scratch
 from autodev.resolve.catalog import catalog
 from autodev.system import process
 
@@ -22,6 +23,7 @@ FLAKE = """{
   inputs.nixpkgs.url = %s;
   inputs.nixpkgs.flake = %s;
   outputs = { nixpkgs, ... }: {
+    source = nixpkgs.outPath;
     answer = import ./question.nix (builtins.fromJSON (builtins.readFile ./argument.json)) nixpkgs;
   };
 }
@@ -50,14 +52,22 @@ class Nixpkgs:
         self.ref = nix.overrides.get(name, ref)
         self._lock = None if name in nix.overrides else _nixpkgs_only(lock, ref)
         self._confirmed: set[str] = set()
+        self.before_asking: Callable[[], None] = lambda: None  # hears that an answer is not at hand
 
     @cached_property
     def revision(self) -> str:
-        """The commit, or the content's hash where there is none."""
-        if match := _REVISION.search(self.ref):
-            return match[1]
+        """The commit, or the content's hash where there is none. Once it is known, Nix has the source."""
+        limit, fetched = limit_to_fetch([self.ref]), Entry("fetched", self.nix.store, self.ref, self._lock)
+        if first := limit == DOWNLOAD and not fetched.read():
+            self.nix.progress.note(str(Notice("repair.first-download", ref=self.ref)))
+        revision = match[1] if (match := _REVISION.search(self.ref)) else self._locked(limit)
+        if first and not self._run(["eval", "--raw", "path:.#source"], "refusal", None, limit).status:
+            fetched.write(True)
+        return revision
+
+    def _locked(self, limit: str) -> str:
         self.nix.progress.tick(f"fetching {self.ref}")
-        done = self._run(["flake", "metadata", "--json", "path:."], "refusal", None)
+        done = self._run(["flake", "metadata", "--json", "path:."], "refusal", None, limit)
         if done.status:
             raise self._unusable(done)
         locks = json.loads(done.stdout)["locks"]
@@ -141,6 +151,7 @@ class Nixpkgs:
         self._learn(attrs[half:], patterns[cut:], deep=deep, trusted=True)
 
     def _describe(self, attrs: list[str], patterns: list[str], deep: bool) -> process.Finished:
+        self.before_asking()
         argument = {
             "attrs": [attr.split(".") for attr in attrs],
             "patterns": [{"parent": parent, "regex": regex} for *parent, regex in (p.split(".") for p in patterns)],
@@ -154,14 +165,14 @@ class Nixpkgs:
             ["eval", "--json", "--read-only", "--no-eval-cache", *NO_BUILDS, "path:.#answer"], name, argument
         )
 
-    def _run(self, args: list[str], name: str, argument: object) -> process.Finished:
+    def _run(self, args: list[str], name: str, argument: object, limit: str = EVALUATION) -> process.Finished:
         with scratch() as folder:
             (folder / "flake.nix").write_text(FLAKE % (string(self.ref), json.dumps(self._flake)), "utf-8")
             (folder / "question.nix").write_text(question(name), "utf-8")
             (folder / "argument.json").write_text(json.dumps(argument))
             if self._lock:
                 (folder / "flake.lock").write_text(self._lock)
-            return self.nix.run([*args, "--no-write-lock-file"], folder)
+            return self.nix.run([*args, "--no-write-lock-file"], folder, limit=limit)
 
     def _unusable(self, done: process.Finished) -> InputError:
         cause = diagnosis.cause_of(done.stderr).splitlines()[0].rstrip(".")

@@ -10,7 +10,7 @@ import re
 import shutil
 import tempfile
 import threading
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cache
 from pathlib import Path
@@ -25,7 +25,8 @@ from autodev.nix.cache import Entry
 from autodev.system import process
 
 OLDEST = (2, 18)
-EVALUATION_SECONDS = 600
+EVALUATION, DOWNLOAD = "AUTODEV_NIX_TIMEOUT", "AUTODEV_DOWNLOAD_TIMEOUT"
+SECONDS = {EVALUATION: 600, DOWNLOAD: 3600}  # by the variable that sets each limit
 BUILD_SECONDS = 4 * 3600
 FLAKES = ("--extra-experimental-features", "nix-command flakes", "--option", "accept-flake-config", "false")
 NO_BUILDS = ("--option", "allow-import-from-derivation", "false")
@@ -66,6 +67,7 @@ class Nix:
     store: str
     overrides: Mapping[str, str] = field(default_factory=dict)
     progress: Progress = field(default_factory=Progress)
+    cancel: threading.Event | None = None  # once it is set, every command of this Nix ends as after a timeout
 
     @staticmethod
     def find(settings: Settings, progress: Progress) -> Nix:
@@ -90,11 +92,11 @@ class Nix:
         args: Sequence[str],
         cwd: Path | None = None,
         *,
-        cancel: threading.Event | None = None,
+        limit: str = EVALUATION,
         on_stderr: Callable[[str], None] | None = None,
     ) -> process.Finished:
         """Evaluate something. A failure that is not the flake's own raises UnavailableError."""
-        done = self.start(args, cwd, _evaluation_seconds(), cancel=cancel, on_stderr=on_stderr)
+        done = self.start(args, cwd, _seconds(limit), limit=limit, on_stderr=on_stderr)
         if done.status:
             diagnosis.raise_outage(done.status, done.stderr)
         return done
@@ -107,26 +109,31 @@ class Nix:
         *,
         flakes: bool = True,
         env: Mapping[str, str] | None = None,
-        cancel: threading.Event | None = None,
+        limit: str = EVALUATION,
         on_stderr: Callable[[str], None] | None = None,
     ) -> process.Finished:
         """Like `run`, but the caller judges the failure. Without `flakes`, the user's configuration decides."""
         command = [self.binary, *(FLAKES if flakes else ()), *args]
         try:
-            return process.run(command, cwd=cwd, env=env, timeout=seconds, on_stderr=on_stderr, cancel=cancel)
+            return process.run(command, cwd=cwd, env=env, timeout=seconds, on_stderr=on_stderr, cancel=self.cancel)
         except TimeoutError:
-            cure = "Check the network and the Nix daemon, or raise AUTODEV_NIX_TIMEOUT."
+            cure = f"Check the network and the Nix daemon, or raise {limit}."
             raise UnavailableError(f"`nix {args[0]}` did not finish in {seconds:g} seconds. {cure}") from None
         except OSError as error:
             raise UnavailableError(f"Cannot start {self.binary}: {error.strerror}. {INSTALL}") from error
 
 
-def _evaluation_seconds() -> float:
-    text = os.environ.get("AUTODEV_NIX_TIMEOUT") or str(EVALUATION_SECONDS)
+def limit_to_fetch(refs: Iterable[str]) -> str:
+    """The limit on a command that may have to fetch these."""
+    return EVALUATION if all(re.match(r"path:|(?:\w+\+)?file:|[./]", ref) for ref in refs) else DOWNLOAD
+
+
+def _seconds(limit: str) -> float:
+    text = os.environ.get(limit) or str(SECONDS[limit])
     with contextlib.suppress(ValueError):
         if 0 < float(text) < math.inf:
             return float(text)
-    raise InputError(f"AUTODEV_NIX_TIMEOUT is {text!r}. Set it to a number of seconds above zero.")
+    raise InputError(f"{limit} is {text!r}. Set it to a number of seconds above zero.")
 
 
 def _anchored(ref: str) -> str:
@@ -137,7 +144,7 @@ def _anchored(ref: str) -> str:
 
 def _identify(binary: str) -> list[str]:
     unknown = Nix(binary, "", "", "")
-    said = unknown.start(["--version"], None, min(30, _evaluation_seconds()), flakes=False)
+    said = unknown.start(["--version"], None, min(30, _seconds(EVALUATION)), flakes=False)
     # Other implementations put their own name and number first: `nix (Determinate Nix 3.6.2) 2.29.0`.
     match = re.match(r"nix\S* \(.*\) (\d\S*)", said.stdout)
     if not match:

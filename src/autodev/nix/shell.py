@@ -7,7 +7,7 @@ import os
 import re
 import threading
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import astuple, dataclass
+from dataclasses import astuple, dataclass, replace
 from pathlib import Path
 
 from autodev.core.errors import UnavailableError
@@ -70,7 +70,7 @@ def develop(
     """Enters as the user would, with `nix develop`. Raises TimeoutError once `cancel` is set."""
     args = ["develop", flake.shell_ref, *flake.flags, "--command", *command]
     try:
-        flake.nix.start(args, folder, seconds, env=env, cancel=cancel, on_stderr=hear)
+        replace(flake.nix, cancel=cancel).start(args, folder, seconds, env=env, on_stderr=hear)
     except UnavailableError:
         if cancel.is_set():
             raise TimeoutError from None

@@ -47,6 +47,10 @@ class Candidate:
         return self.flake.text
 
     @property
+    def to_verify(self) -> tuple[Flake, Origin, Plan]:
+        return self.flake, self.origin, self.plan
+
+    @property
     def key(self) -> tuple[object, ...]:
         return self.origin, self.flake.text, *sorted(self.flake.edits.items())
 

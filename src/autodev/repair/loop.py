@@ -93,7 +93,7 @@ class Loop:
         return None
 
     def _check(self, proposal: Candidate) -> Candidate:
-        return replace(proposal, verdict=self.verifier.verify(proposal.flake, proposal.origin, proposal.plan))
+        return replace(proposal, verdict=self.verifier.verify(*proposal.to_verify))
 
     def _is_better(self, candidate: Candidate) -> bool:
         if self.best is None or self.verifier.accepts(candidate.verdict):

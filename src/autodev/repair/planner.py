@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterable
+from copy import copy
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 
@@ -113,6 +114,16 @@ class Planner:
     def choosing(self, settings: Settings) -> Planner:
         """A planner for the same project, with other packages asked for or left out."""
         other = replace(self, settings=settings)
+        other.needs = self.needs
+        return other
+
+    def from_catalog(self) -> Planner:
+        """A planner for the same project that asks neither Nix nor the user."""
+        silent = Progress()
+        offline = Connection(self.project.root, replace(self.settings, verify="none"), silent)
+        consent = replace(self.consent, may_ask=False)
+        other = replace(self, progress=silent, connection=offline, consent=consent, stale=copy(self.stale))
+        other.whole = self.whole and self.whole.from_catalog()
         other.needs = self.needs
         return other
 

@@ -52,9 +52,10 @@ def write(planner: Planner, verifier: Verifier) -> Outcome:
     ours = [plans.confirm_packages, plans.plain_packages, *_for_failed_steps(planner) * full]
     proposers = [by_rules(Origin.RULES, ours, planner)]
     if not settings.models:
-        if not (planner.plan.choices or planner.plan.shell.packages or verifier.proof):
-            raise planner.nothing_found()
-        return _run(planner, verifier, proposers, Candidate.rendered(planner.plan))
+        with verifier.predicting(lambda: Candidate.rendered(planner.from_catalog().plan).to_verify):
+            if not (planner.plan.choices or planner.plan.shell.packages or verifier.proof):
+                raise planner.nothing_found()
+            return _run(planner, verifier, proposers, Candidate.rendered(planner.plan))
 
     # Rules alone must not pay for loading any of this.
     from autodev.repair.models.grounded import AddToPlan

@@ -14,7 +14,7 @@ from autodev.core.shell import Shell
 from autodev.core.verdict import Cause, Origin, Problem, Rung, Verdict
 from autodev.flake import syntax
 from autodev.nix import diagnosis, workspace
-from autodev.nix.evaluate import Staged, evaluate
+from autodev.nix.evaluate import Scope, Staged, evaluate
 from autodev.nix.header import Header, read_header
 from autodev.nix.runner import NO_BUILDS, NO_FETCHES, Nix, scratch
 from autodev.project.view import Project
@@ -31,11 +31,12 @@ class Ladder:
         self.settings, self.progress = consent.settings, consent.progress
         self.proof = proof or Proof(given_steps(self.settings.run))
 
-    def climb(self, text: str, origin: Origin, up_to: Rung, plan: Plan, edits: Mapping[str, str]) -> Verdict:
+    def climb(
+        self, text: str, origin: Origin, up_to: Rung, plan: Plan, edits: Mapping[str, str], scope: Scope | None = None
+    ) -> Verdict:
         """The highest rung reached, at most `up_to`, and what barred the next. `edits` are the changed imports."""
         if up_to <= Rung.UNCHECKED:
             return Verdict(Rung.UNCHECKED)
-        self.progress.step("Checking the flake with Nix")
         header = read_header(self.nix, text)
         if isinstance(header, Problem):
             # Nix finds an undefined variable as it parses, but the syntax is sound.
@@ -47,7 +48,9 @@ class Ladder:
         with scratch() as work:
             workspace.fill(work / "flake", self.project, text, origin, plan.shell.files, edits)
             name, *others = plan.shells
-            flake = replace(self._stage(work / "flake", text, header, origin, up_to), shell=name, others=others)
+            scope = scope or Scope(plan.shell.systems if origin is Origin.RULES else ())
+            flake = self._stage(work / "flake", text, header, origin, up_to)
+            flake = replace(flake, shell=name, others=others, scope=scope)
             return self._climb(flake, text, origin, up_to, plan)
 
     def _stage(self, folder: Path, text: str, header: Header, origin: Origin, up_to: Rung) -> Staged:

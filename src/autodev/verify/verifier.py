@@ -1,9 +1,17 @@
 """Judging a flake for one project: the rung that is asked for, and what each origin of a flake is held to."""
 
-from dataclasses import replace
+from __future__ import annotations
 
-from autodev.core.errors import UnavailableError
+import contextlib
+import threading
+from collections.abc import Callable, Iterator
+from dataclasses import replace
+from functools import partial
+from typing import TYPE_CHECKING
+
+from autodev.core.errors import AutodevError, UnavailableError
 from autodev.core.notice import Notice
+from autodev.core.progress import Progress
 from autodev.core.run import Blame
 from autodev.core.verdict import Cause, Origin, Problem, Rung, Verdict
 from autodev.flake.source import Flake
@@ -11,7 +19,11 @@ from autodev.nix.connection import Connection
 from autodev.project.view import Project
 from autodev.resolve.plan import Plan
 from autodev.verify.consent import Consent
+from autodev.verify.head_start import HeadStart
 from autodev.verify.proof import Proof
+
+if TYPE_CHECKING:
+    from autodev.nix.evaluate import Scope
 
 WITH_MKSHELL = Notice("resolve.with-mkshell")
 
@@ -23,6 +35,45 @@ class Verifier:
         self._project, self._connection, self._consent, self._floor = project, connection, consent, floor
         self._settings = consent.settings
         self.proof: Proof | None = None  # the workflow, once the user has agreed to it
+        self.scope: Scope | None = None  # set where an edit cannot have changed the rest of the flake
+        self._head_start: HeadStart | None = None
+
+    @contextlib.contextmanager
+    def predicting(self, predict: Callable[[], tuple[Flake, Origin, Plan]]) -> Iterator[None]:
+        """Once nixpkgs has to be asked, begins to evaluate what `predict` makes without it."""
+        self._connection.before_asking = partial(self._start_ahead, predict)
+        try:
+            yield
+        finally:
+            self._stop_ahead(None)
+
+    def _start_ahead(self, predict: Callable[[], tuple[Flake, Origin, Plan]]) -> None:
+        from autodev.verify.ladder import Ladder
+
+        self._connection.before_asking = None
+        try:
+            flake, origin, plan = predict()
+        except AutodevError:
+            return
+        nix, scope, silent = self._connection.nix, self.scope, replace(self._consent, progress=Progress())
+        # An older release is not to be fetched on a guess, and a user's flake is entered under other limits.
+        if (
+            not nix
+            or any(e.packages for e in plan.shell.inputs)
+            or (origin is Origin.USER and self.target > Rung.COMPLETE)
+        ):
+            return
+
+        def evaluate(cancel: threading.Event) -> None:
+            ladder = Ladder(replace(nix, cancel=cancel), self._project, silent)
+            ladder.climb(flake.text, origin, Rung.EVALUATES, plan, flake.edits, scope)
+
+        self._head_start = HeadStart(flake, evaluate)
+
+    def _stop_ahead(self, checked: Flake | None) -> None:
+        started, self._head_start, self._connection.before_asking = self._head_start, None, None
+        if started:
+            started.finish(checked)
 
     @property
     def target(self) -> Rung:
@@ -62,7 +113,10 @@ class Verifier:
             return Verdict(Rung.UNCHECKED, unmet=tuple(plan.unmet) if origin is Origin.RULES else ())
         from autodev.verify.ladder import Ladder
 
-        return Ladder(nix, self._project, self._consent, self.proof).climb(flake.text, origin, up_to, plan, flake.edits)
+        self._consent.progress.step("Checking the flake with Nix")
+        self._stop_ahead(flake)
+        ladder = Ladder(nix, self._project, self._consent, self.proof)
+        return ladder.climb(flake.text, origin, up_to, plan, flake.edits, self.scope)
 
     def _of_a_model(self, flake: Flake, plan: Plan, up_to: Rung) -> Verdict:
         from autodev.verify import unwanted
