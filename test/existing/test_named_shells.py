@@ -56,6 +56,13 @@ def test_each_part_is_judged_and_mended_in_its_own_shell(generated, autodev):
     assert (generated / "flake.nix").read_text() == autodev("generate", generated, "--dry-run", "--verify", "none").out
 
 
+def test_parts_that_come_to_agree_are_still_judged_by_their_own_shells(generated, autodev):
+    (generated / "a/.nvmrc").write_text("24")
+    assert [each["shell"] for each in autodev("check", generated, "--json").json["unmet"]][-1:] == ["a"]
+    assert autodev("fix", generated).status == 0
+    assert listed(generated, "a", "b") == [["nodejs_24"], ["nodejs_24"]]
+
+
 def test_every_shell_is_evaluated_on_every_system(standin, folder, autodev):
     broken = BY_HAND.replace("pkgs.curl", '(if system == "aarch64-darwin" then pkgs.no-such else pkgs.curl)')
     ran = autodev("check", folder({"flake.nix": broken}))
@@ -112,6 +119,13 @@ def test_an_unknown_name_is_refused_with_the_names(standin, folder, autodev, wor
     ran = autodev(*words, "-C", folder({"flake.nix": BY_HAND}), "--shell", "cu")
     assert ran.status == 2
     assert "no shell named cu. It has ci, default." in ran.err
+
+
+def test_nix_tells_the_names_of_shells_that_are_computed(standin, folder, autodev):
+    made = "in builtins.mapAttrs (_: each: each) {"
+    root = folder({"flake.nix": BY_HAND.replace("in {", made)})
+    assert autodev("check", root, "--shell", "ci", "--json").json["packages"] == ["jq", "curl"]
+    assert "has: ci, default" in autodev("check", root, "--shell", "cu").out
 
 
 @pytest.mark.parametrize("message", ["remove jq from the ci shell", "In the `ci` dev shell, drop jq"])

@@ -2,11 +2,17 @@
 
 import json
 import subprocess
+from dataclasses import replace
 
 import pytest
 
+from autodev.core.need import Evidence, Naming, Need
+from autodev.core.settings import Settings
+from autodev.core.version import Constraint
 from autodev.detect.run import detect
 from autodev.project.view import Project
+from autodev.resolve.catalog import catalog
+from autodev.resolve.resolver import resolve
 
 PACKAGE = '{"scripts": {"test": "node t.js"}}'
 GO = {"go.mod": "module a\n\ngo 1.24\n", "main.go": "package main\n"}
@@ -213,6 +219,17 @@ def test_inputs_overlays_and_consent_are_written_once_for_all_shells(flake):
     assert "./a/rust-toolchain" in text
     assert "./b/rust-toolchain" in text
     assert text.count(".python39") == 2
+
+
+def test_no_two_shells_give_one_input_two_addresses():
+    node_18 = [Need(Naming.COMMAND, "node", Evidence(".nvmrc", 1, ""), Constraint.pinned("18"))]
+
+    def inputs(*beside):
+        return resolve(node_18, Settings(), catalog(), lambda *_: True, beside=beside).shell.inputs
+
+    (usual,) = inputs()
+    assert inputs(usual) == [usual]
+    assert usual.name not in [each.name for each in inputs(replace(usual, url="github:NixOS/nixpkgs/" + "0" * 40))]
 
 
 def test_direnv_gives_each_part_its_own_file(folder, autodev):

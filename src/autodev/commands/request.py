@@ -7,13 +7,10 @@ from functools import partial
 from pathlib import Path
 
 from autodev.core.errors import InputError
-from autodev.core.notice import Notice
 from autodev.core.progress import Progress
-from autodev.core.settings import Declared, Settings
-from autodev.core.shell import DEFAULT
+from autodev.core.settings import Settings
 from autodev.core.verdict import Rung
 from autodev.flake.source import LOCK, Flake
-from autodev.flake.text import string
 from autodev.nix.connection import Connection
 from autodev.project.view import Project
 from autodev.repair.planner import Planner
@@ -44,6 +41,7 @@ def for_own_flake(
     request: Request, flake: Flake, *, needs_nix: bool = False, may_ask: bool = True
 ) -> tuple[Planner, Verifier]:
     """The flake's own nixpkgs, its lock and the packages that it allows are the authority."""
+    from autodev.commands.own_shells import for_shells_of
     from autodev.flake import allow, inputs, lock
     from autodev.nix.workspace import lock_of
 
@@ -56,28 +54,4 @@ def for_own_flake(
     connection.lock = flake.edits.get(LOCK)
     consent = replace(request.consent, settings=settings, may_ask=may_ask, granted=partial(allow.allows, flake))
     planner = Planner(project, settings, request.progress, connection, consent, stale=[])
-    if settings.shell:
-        _require_shell(flake, settings.shell, planner)
-        planner = _for_shell(planner, settings.shell)
-    return planner, Verifier(project, connection, consent, Rung.COMPLETE)
-
-
-def _for_shell(planner: Planner, name: str) -> Planner:
-    """A shell that the flake has named for a part's folder is that part's, even where all parts could share one."""
-    declared = {each.folder for each in planner.shares.values()}
-    same = [folder for folder in planner.project.parts - declared if folder.rpartition("/")[2] == name]
-    if name not in planner.shares and len(same) == 1:
-        shells = {**planner.settings.shells, name: Declared(same[0])}
-        planner = replace(planner, settings=replace(planner.settings, shells=shells))
-    return planner.of(name)
-
-
-def _require_shell(flake: Flake, name: str, planner: Planner) -> None:
-    """Refuses a name that the flake's text does not have. Where its shells' names are computed, Nix will tell."""
-    from autodev.flake import shells
-
-    names = shells.names(flake) or ({DEFAULT} if shells.shells(flake) else set())
-    computed = any(string(name) in file.text for file in flake.sources)
-    if names and name not in names and name != DEFAULT and not computed:
-        code = "shells.unknown-part" if name in planner.shares else "shells.unknown"
-        raise InputError(str(Notice(code, name=name, names=sorted(names))))
+    return for_shells_of(flake, planner, judging=needs_nix), Verifier(project, connection, consent, Rung.COMPLETE)

@@ -19,6 +19,7 @@ class Declared:
     folder: str = ""  # of its part. With none it is the shell of the part of its name, or else builds on the default.
     packages: tuple[str, ...] = ()
     without: tuple[str, ...] = ()
+    inherits: bool = True  # whether the packages that the user asks of the whole project are asked of it too
 
 
 @dataclass(frozen=True)

@@ -81,10 +81,8 @@ def is_a_build(file: File, built: Collection[str]) -> bool:
 
 
 def folders(project: Project, needs: Sequence[Need]) -> list[str]:
-    """Those that could have versions of their own: each has a build or a pin file. None unless one names a version."""
+    """Those that could have versions of their own: each has a build or a pin file."""
     firm = [need for need in needs if need.evidence.weight > Weight.HINT and need.evidence.file in project.path_set]
-    if not any(need.version and "/" in need.evidence.file for need in firm):
-        return []
     built = {need.evidence.file for need in firm if need.required}
     cited = map(project.file, {need.evidence.file for need in firm if need.required or need.version})
     central = (f for f in cited if f.folder in project.parts or not is_aside(f.path, project))

@@ -59,10 +59,14 @@ def _dev_shells(shell: Shell) -> str:
     return f"devShells = forAllSystems (pkgs: {only});"
 
 
+def heading(folder: str) -> str:
+    """The line above a part's shell."""
+    return text.comment(f"For {folder}/") + "\n" if folder else ""
+
+
 def _member(shell: Shell, let: str = "") -> str:
     name, call = attr_path(shell.name), "pkgs.mkShell {\n" + indent("\n\n".join(_arguments(shell))) + "\n};"
-    heading = text.comment(f"For {shell.folder}/") + "\n" if shell.folder else ""
-    return heading + (f"{name} =\n{indent(let + call)}" if let else f"{name} = {call}")
+    return heading(shell.folder) + (f"{name} =\n{indent(let + call)}" if let else f"{name} = {call}")
 
 
 def _let(shell: Shell) -> str:

@@ -34,7 +34,7 @@ def divide(
 ) -> dict[str, Share]:
     """The shells by name, the default first. `folders` are the parts that are built on their own."""
     declared = {each.folder: name for name, each in settings.shells.items() if each.folder}
-    if not (folders or settings.shells):
+    if not (settings.shells or any(need.version and nearest(need.evidence.file, folders) for need in needs)):
         return {DEFAULT: Share(DEFAULT, TOP, list(needs), settings)}
     layout = _Layout([need for need in needs if not need.shell], list(dict.fromkeys([*folders, *declared])), toolchains)
     named = _named([*layout.apart(settings.without_packages), *declared], declared)
@@ -44,8 +44,10 @@ def divide(
     shares = {}
     for name, folder in places.items():
         own = layout.of(folder) if folder else shared
-        asked = tuple(word for word in settings.with_packages if not folder or layout.accepts(folder, word))
-        chosen = _choosing(replace(settings, with_packages=asked), settings.shells.get(name, Declared()))
+        said = settings.shells.get(name, Declared())
+        words = settings.with_packages if said.inherits else ()
+        asked = tuple(word for word in words if not folder or layout.accepts(folder, word))
+        chosen = _choosing(replace(settings, with_packages=asked), said)
         # What a run found in a shell that is no more goes to the default.
         found = [need for need in needs if need.shell and (need.shell if need.shell in places else DEFAULT) == name]
         shares[name] = Share(name, folder, [*own, *found], chosen)
@@ -65,11 +67,11 @@ def _choosing(settings: Settings, own: Declared) -> Settings:
 def _named(folders: Sequence[str], declared: Mapping[str, str]) -> dict[str, str]:
     """Each folder by its shell's name: the folder's own, or its whole path where that would be unclear."""
     folders = sorted(set(folders))
-    short = [_spelt(folder.rpartition("/")[2]) for folder in folders]
+    short = [spelt(folder.rpartition("/")[2]) for folder in folders]
     taken, named = {DEFAULT, *declared.values()}, {}
     for folder, name in zip(folders, short, strict=True):
         if folder not in declared:
-            name = _spelt(folder) if short.count(name) > 1 or name in taken else name
+            name = spelt(folder) if short.count(name) > 1 or name in taken else name
             while name in taken:
                 name += "-part"
             taken.add(name)
@@ -77,7 +79,7 @@ def _named(folders: Sequence[str], declared: Mapping[str, str]) -> dict[str, str
     return named
 
 
-def _spelt(path: str) -> str:
+def spelt(path: str) -> str:
     """A name that needs no quotes in Nix or in bash."""
     name = re.sub(r"\W+", "-", path, flags=re.ASCII).strip("-")
     return name if name[:1].isalpha() else f"part-{name}".rstrip("-")
