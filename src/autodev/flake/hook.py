@@ -35,6 +35,11 @@ def root(shell: Shell) -> str:
     )
 
 
+def top(shell: Shell) -> str:
+    """What stands in `${...}` for the flake's folder. In a part's shell, `$PROJECT_ROOT` is the part's."""
+    return ROOT + f"%{'/*' * len(shell.folder.split('/'))}" * bool(shell.folder)
+
+
 def make_folder(path: str) -> str:
     """A command that makes a folder which git ignores. `path` stands in double quotes, and is most often a variable."""
     return f"""mkdir -p "{path}" && echo '*' >"{path}/.gitignore\""""

@@ -17,7 +17,6 @@ from autodev.resolve.plan import Requirement
 from autodev.resolve.tables import DATA, table, words
 
 FILE, BINDING = "services.nix", "services"
-HOOK = f'export PATH="${{{BINDING}}}/bin:$PATH" SERVICES_ROOT="${hook.ROOT}"\neval "$(services env)"'
 
 
 @dataclass
@@ -136,6 +135,7 @@ def command(draft: Draft) -> None:
         entries.append(f"servers.{name} = {text.attrset([*server.settings(), *env])};")
     draft.shell.bindings[BINDING] = f"pkgs.callPackage ./{FILE} {{\n" + text.indent("\n".join(entries)) + "\n}"
     draft.shell.beside[FILE] = (DATA / FILE).read_text("utf-8")
-    draft.shell.hook.append(HOOK)
+    top = f"''${{{hook.top(draft.shell)}}}" if draft.shell.folder else f"${hook.ROOT}"  # the parts share their servers
+    draft.shell.hook.append(f'export PATH="${{{BINDING}}}/bin:$PATH" SERVICES_ROOT="{top}"\neval "$(services env)"')
     draft.shell.servers = list(servers)
     draft.notes += [Notice("resolve.service", title=server.row["title"]) for server in servers.values()]

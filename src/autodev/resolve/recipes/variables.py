@@ -88,13 +88,12 @@ def _in_quotes(value: Value) -> Iterable[tuple[str, str]]:
 
 def _script(draft: Draft, value: Iterable[tuple[str, str]]) -> str:
     """As it stands in the shellHook."""
-    done, bash, folder = "", "", draft.shell.folder
-    root = hook.ROOT + f"%{'/*' * len(folder.split('/'))}" * bool(folder)  # a part's shell has its own folder there
+    done, bash = "", ""
     for kind, piece in value:
         if kind in (Piece.PACKAGE, Piece.LIBRARIES):
             done, bash = f"{done}{text.in_script(bash)}${{{_reference(draft, kind, piece)}}}", ""
         else:
-            bash += piece if kind == Piece.TEXT else f"${{{piece or root}}}"
+            bash += piece if kind == Piece.TEXT else f"${{{piece or hook.top(draft.shell)}}}"
     return done + text.in_script(bash)
 
 
