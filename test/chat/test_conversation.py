@@ -26,7 +26,7 @@ def test_the_benchmark_cases_that_the_rules_were_built_on(case, tmp_path):
 def test_a_change_is_checked_by_nix_and_the_question_is_answered_after_it(standin, root, autodev):
     ran = autodev("chat", "add redis and tell me how to start it", "-C", root, "--yes", "--json")
     assert (ran.status, ran.json["status"], ran.json["rung"]) == (0, "changed", "complete")
-    assert ran.json["written"] == ["flake.nix", "autodev.toml"]
+    assert ran.json["written"] == ["flake.nix", "services.nix", "autodev.toml"]
     assert "+            redis" in ran.json["diff"]
     assert ran.json["reply"].startswith("To start Redis")
     assert ran.json["reply"].count("redis-server") == 1

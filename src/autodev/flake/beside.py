@@ -6,7 +6,7 @@ from itertools import count
 from pathlib import Path
 
 from autodev.core.shell import Shell
-from autodev.flake import layout, sharing, syntax
+from autodev.flake import layout, sharing, shells, syntax
 from autodev.flake.scope import Expr
 from autodev.flake.source import Edits, Flake, UnsafeEditError
 from autodev.flake.syntax import Edit
@@ -49,6 +49,12 @@ def settled(flake: Flake, original: Flake, before: Shell, after: Shell) -> Flake
     texts = {path: text for path, text in whole.edits.items() if path in used}
     unused = (file for path in was_used - used if (file := flake.file(path)))
     return flake.with_texts(texts | {file.path: "" for file in unused if file.text == known.get(file.path)})
+
+
+def from_shell(flake: Flake, call: str) -> str:
+    """The call as the file that holds the shell must write it, which may lie in a folder."""
+    depth = shells.required(flake)[0].call.file.path.count("/")
+    return call.replace(" ./", " " + "../" * depth, 1) if depth else call
 
 
 def with_arguments(call: Expr, old: str, new: str) -> Flake:

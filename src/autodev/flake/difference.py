@@ -291,7 +291,7 @@ class _Change(Reviser):
             try:
                 if found := bindings.bound(self.flake, name):
                     self.flake = beside.with_arguments(found[0], old, new)
-                elif bound := bindings.bind(self.flake, name, new, self.terms):
+                elif bound := bindings.bind(self.flake, name, beside.from_shell(self.flake, new), self.terms):
                     self.flake = bound
                     for entry in entries:
                         self._add_to_hook(entry)
