@@ -116,6 +116,12 @@ def test_examples_fixtures_docs_chores_and_vendored_code_are_no_parts(shells, pl
     assert shells({".nvmrc": "24", "package.json": PACKAGE} | node(place, 22)) == {"default": {"nodejs_24"}}
 
 
+def test_parts_beyond_the_limit_stay_in_the_default_shell_with_a_warning(plan):
+    found = plan({path: text for n in range(26) for path, text in node(f"p{n:02}", 22 + n % 2 * 2).items()})
+    assert len(found["shells"]) == 25
+    assert any("p24/.nvmrc" in each and "p25/.nvmrc" in each for each in found["warnings"])
+
+
 def test_names_are_plain_and_distinct(shells):
     files = node("a/web", 22) | node("b/web", 24) | node("default", 22) | node("2 ${x}.y", 24) | node("legacy", 22)
     assert set(shells(files)) == {"default", "a-web", "b-web", "default-part", "part-2-x-y", "legacy"}

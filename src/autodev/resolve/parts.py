@@ -17,6 +17,7 @@ from autodev.resolve.resolver import ASKED
 from autodev.resolve.wants import Want, Wants
 
 TOP = ""
+MAX_SHELLS = 24  # for parts that nobody declared. Every check evaluates each of them on every system.
 
 
 @dataclass(frozen=True)
@@ -98,9 +99,13 @@ class _Layout:
             if need.required and need.name in toolchains and need.evidence.weight is Weight.MANIFEST:
                 self.builds.setdefault(self.home[need], set()).update(self._keys(need))
         self.claims = {key: dict(self._claims(want)) for key, want in self.wants.by_key.items() if _varies(key, want)}
+        self.disputes = {key: found for key in self.claims if (found := self._disputes(key))}
 
     def _keys(self, need: Need) -> list[str]:
         return self.wants.keys.get(need, [])
+
+    def _is_disputed(self, need: Need) -> bool:
+        return not self.disputes.keys().isdisjoint(self._keys(need))
 
     def _claims(self, want: Want) -> Iterator[tuple[str, Constraint]]:
         by_folder: dict[str, list[Need]] = {}
@@ -112,9 +117,9 @@ class _Layout:
 
     def _disputes(self, key: str) -> set[str]:
         """The folders that want a version of this tool which another rules out."""
-        pairs = combinations(self.claims.get(key, {}).items(), 2)
+        pairs = combinations(self.claims[key].items(), 2)
         found = {each for (one, first), (other, second) in pairs if not first.both(second) for each in (one, other)}
-        needs = self.wants.by_key[key].required if key in self.claims else []
+        needs = self.wants.by_key[key].required
         channels = {
             nearest(need.evidence.file, self.folders): name for need in needs for name in need.values("channel")
         }
@@ -124,12 +129,12 @@ class _Layout:
     def apart(self, without: Sequence[str]) -> list[str]:
         """The folders that get a shell. Where the top has a build, the parts that agree with it stay in its shell."""
         unwanted = set(map(names.program, without))
-        disputed = {f for key in self.claims if names.program(key) not in unwanted for f in self._disputes(key)}
+        disputed = {f for key, found in self.disputes.items() if names.program(key) not in unwanted for f in found}
         # A folder that only holds a pin for the parts below it is no part itself.
         parts = [f for f in self.folders if f in self.builds or not any(_is_below(e, f) for e in self.folders)]
-        if disputed and TOP not in self.builds:
+        if disputed and TOP not in self.builds and len(parts) <= MAX_SHELLS:
             return [folder for folder in parts if folder in self.builds or folder in disputed]
-        return [f for f in parts if any(each and (each == f or _is_below(f, each)) for each in disputed)]
+        return [f for f in parts if any(each and (each == f or _is_below(f, each)) for each in disputed)][:MAX_SHELLS]
 
     def accepts(self, folder: str, word: str) -> bool:
         """Whether a package that the user asks of the whole project suits a part."""
@@ -153,7 +158,7 @@ class _Layout:
         levels = self._above(folder)
         own = [need for need in self.needs if self.home[need] == folder or need.kind == "service"]
         if folder not in self.builds:  # then only its pin says what it is written in
-            own = [replace(need, required=True) if any(map(self._disputes, self._keys(need))) else need for need in own]
+            own = [replace(need, required=True) if self._is_disputed(need) else need for need in own]
         outer = (need for need in self.needs if self.home[need] in levels[1:] and need.kind != "service")
         return [*own, *filter(None, (self._inherited(need, levels) for need in outer))]
 
@@ -183,7 +188,7 @@ class _Layout:
         common = set.intersection(*asked) if len(apart) > 1 else set()
         found = []
         for need in self.needs:
-            disputed = any(map(self._disputes, self._keys(need)))
+            disputed = self._is_disputed(need)
             if need.kind == "service" or (not owner[need] and not (disputed and self._only_leads_on(need, apart))):
                 found.append(need)
             elif owner[need] and owner[need] not in self.builds and TOP in self.builds:
