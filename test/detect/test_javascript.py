@@ -58,7 +58,7 @@ def test_a_workspace_member_uses_the_top_manager_and_fixtures_do_not_count(proje
         "test/fixtures/b/package.json": '{"dependencies": {"canvas": "3"}}',
         "test/fixtures/b/yarn.lock": "",
     }
-    assert found(project(files)).keys() == {"cmd:node", "cmd:pnpm", "cmd:python3"}
+    assert found(project(files)).keys() == {"cmd:node", "cmd:pnpm", "cmd:python3", "cmd:cc"}
 
 
 @pytest.mark.parametrize(("name", "required"), [("prettier", False), ("vitepress", False), ("esbuild", True)])
@@ -69,7 +69,7 @@ def test_beside_another_language_only_build_tools_count(project, name, required)
 
 def test_addons(project):
     files = package(devDependencies={"@napi-rs/cli": "3"}) | {"binding.gyp": "'<!@(pkg-config --libs libpng)'"}
-    assert found(project(files)).keys() == {"cmd:node", "cmd:cargo", "cmd:python3", "pc:libpng"}
+    assert found(project(files)).keys() == {"cmd:node", "cmd:cargo", "cmd:python3", "cmd:cc", "pc:libpng"}
 
 
 @pytest.mark.parametrize(

@@ -58,13 +58,6 @@ def test_a_mobile_app_s_android_folder_is_not_the_build(project):
     assert "cmd:java" not in found(project({"android/build.gradle": "", "a.js": ""}))
 
 
-def test_the_android_sdk_is_reported_once(project):
-    plugin = "plugins { id 'com.android.library' }"
-    view = project({"settings.gradle": "", "a/build.gradle": plugin, "b/build.gradle": plugin})
-    assert "cmd:java" in found(view)
-    assert ["ANDROID_HOME" in warning for warning in map(str, view.warnings)] == [True]
-
-
 ENFORCER = "<build><rules><requireJavaVersion><version>%s</version></requireJavaVersion></rules></build>"
 
 

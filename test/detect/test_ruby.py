@@ -50,7 +50,7 @@ def test_release_tools_do_not_make_a_ruby_project(project):
 
 def test_an_extension_s_fatal_checks(project):
     files = {"a.gemspec": "", "ext/a/extconf.rb": "abort 'no' unless have_library('ssh')\nhave_library('z')"}
-    assert beyond_ruby(project(files)) == {"lib:ssh"}
+    assert beyond_ruby(project(files)) == {"cmd:cc", "lib:ssh"}
 
 
 @pytest.mark.parametrize(

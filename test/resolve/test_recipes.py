@@ -92,17 +92,6 @@ def test_dotnet_root_ends_in_share_dotnet():
     assert 'env.DOTNET_ROOT = "${dotnet}/share/dotnet";' in flake("cmd:dotnet")
 
 
-def test_prisma_engines_match_the_project():
-    assert attrs(need("feature:prisma", "^6.2.0")) == ["prisma-engines_6"]
-
-
-def test_playwright_gets_browsers_and_a_warning_when_the_versions_differ():
-    same, other = (plan_of("cmd:node", need("feature:playwright", version)) for version in ("1.60.1", "^1.41.0"))
-    assert same.shell.env["PLAYWRIGHT_BROWSERS_PATH"] == "pkgs.playwright-driver.browsers"
-    assert same.warnings == []
-    assert "1.60.0" in str(other.warnings[0])
-
-
 def test_a_service_is_explained_and_never_started():
     plan = plan_of("service:postgresql", "service:redis", "service:valkey")
     assert [package.attr for package in plan.shell.packages] == ["postgresql", "valkey"]

@@ -3,9 +3,12 @@
 from __future__ import annotations
 
 import re
+from collections.abc import Mapping
 from dataclasses import dataclass
+from typing import TypeVar
 
 Version = tuple[int, ...]
+Row = TypeVar("Row")
 
 
 def parse_version(text: str) -> Version:
@@ -21,6 +24,12 @@ def show_version(version: Version) -> str:
 def following(version: Version) -> Version:
     """The first version that does not begin with this one: 3.12 gives 3.13."""
     return (*version[:-1], version[-1] + 1)
+
+
+def row_for(rows: Mapping[str, Row], version: str) -> Row:
+    """Of rows that each hold from their key's version until the next one listed. The first key is "0"."""
+    reached = (first for first in rows if Span(parse_version(first)).holds(parse_version(version)))
+    return rows[max(reached, key=parse_version)]
 
 
 def _padded(version: Version) -> Version:

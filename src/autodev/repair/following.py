@@ -7,7 +7,7 @@ from autodev.core.need import Naming, Need
 from autodev.core.notice import Notice
 from autodev.core.shell import RUBY_INPUT, Package, Shell, release_of
 from autodev.core.version import Constraint
-from autodev.flake import difference, layout
+from autodev.flake import arguments, difference, layout
 from autodev.flake.packages import Entry, entries
 from autodev.flake.source import Flake
 from autodev.repair.planner import Planner
@@ -15,6 +15,7 @@ from autodev.resolve import releases
 from autodev.resolve.catalog import catalog
 from autodev.resolve.names import program
 from autodev.resolve.plan import Plan, Requirement
+from autodev.resolve.recipes import android
 from autodev.resolve.resolver import ASKED
 
 REASON_START = 40  # characters, by which the rules' comment on a package is known
@@ -24,6 +25,11 @@ def follow(
     flake: Flake, planner: Planner, old: Plan, new: Plan, lacking: Collection[str] = (), gone: Collection[str] = ()
 ) -> difference.Edited:
     """`planner` made `old`. `lacking` are packages of `old` to put in all the same, and `gone` any to take out."""
+    if android.SDK in lacking and arguments.of_calls(flake, android.FUNCTION):
+        # The flake has an SDK, and lacks only some of its parts.
+        wider = arguments.widened(flake, android.FUNCTION, new.shell.bindings[android.BINDING])
+        rest = follow(wider, planner, old, new, [attr for attr in lacking if attr != android.SDK], gone)
+        return replace(rest, done=(Notice("flake.changed", attr=android.SDK),) * (wider != flake) + rest.done)
     before = _as_it_stands(flake, planner, old.needs, lacking) if lacking else old.shell
     had, has = ({program(each.attr) for each in shell.packages} for shell in (before, new.shell))
     # What only comes along with a change neither displaces the flake's own version of it, nor takes that away.

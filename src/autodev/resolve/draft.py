@@ -11,6 +11,7 @@ from autodev.core.shell import Package, Shell, release_of
 from autodev.core.verdict import Unmet
 from autodev.core.version import Constraint, parse_version
 from autodev.flake import text
+from autodev.flake.syntax import operand
 from autodev.resolve import successors
 from autodev.resolve.catalog import catalog
 from autodev.resolve.plan import Requirement, use_of
@@ -132,6 +133,12 @@ class Draft:
         if pick.text != name:
             self.shell.bindings[name] = expression or pick.text
             pick.write(name)
+
+    def set_variable(self, variable: str, value: str, pick: Pick) -> None:
+        """Set a variable that refers to a package. It is empty on the systems that lack that package."""
+        if (on := pick.package.systems) and set(on) != set(self.shell.systems):
+            value = f"pkgs.lib.optionalString {text.system_condition(on, self.shell.systems)} {operand(value)}"
+        self.shell.env[variable] = value
 
     def loaded_by(self, pick: Pick) -> list[Pick]:
         """The libraries that a tool opens at run time."""

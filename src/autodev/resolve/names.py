@@ -6,7 +6,7 @@ from functools import cache
 
 from autodev.core.need import Evidence, Naming, Need
 from autodev.core.version import Constraint
-from autodev.resolve import distro, extensions, families, ranking, releases
+from autodev.resolve import distro, extensions, families, ranking, releases, tables
 from autodev.resolve.catalog import catalog
 from autodev.resolve.tables import table
 
@@ -151,7 +151,7 @@ def table_attrs() -> frozenset[str]:
     named = [value for part in table("preferred").values() if isinstance(part, dict) for value in part.values()]
     named += [*features["editor"].values(), *features["alike"], table("ambient")["stdenv_packages"]]
     named += [family.default for family in families.families().values()]
-    specs = [*(f.get("needs", "") for f in features["feature"].values()), *distros["names"].values()]
+    specs = [*(f.get("needs", "") for f in tables.features().values()), *distros["names"].values()]
     named += re.findall(r"nix:([\w.+-]+)", " ".join(specs))
     return frozenset(attr for text in named for attr in text.split())
 

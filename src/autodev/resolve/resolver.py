@@ -19,7 +19,7 @@ from autodev.resolve.catalog import Catalog, catalog
 from autodev.resolve.draft import Draft, OpenRelease, Pick
 from autodev.resolve.plan import Plan
 from autodev.resolve.recipes import variables
-from autodev.resolve.tables import table
+from autodev.resolve.tables import features, table
 from autodev.resolve.versioning import Versions
 from autodev.resolve.wants import Want, Wants
 
@@ -50,6 +50,7 @@ def resolve(
     if settings.editor_tools:
         _add_editor_tools(wants)
     left_out = _left_out(wants, settings)
+    wants.add_caused(set(left_out), settings.without_packages)
     live = {key: want for key, want in wants.by_key.items() if want.required and key not in left_out}
     versions = {key: versioning.settle(want) for key, want in live.items()}
 
@@ -97,7 +98,7 @@ def _request(text: str) -> Need:
 
 def _misspelt(wants: Wants, without: Sequence[str]) -> Iterator[Notice]:
     """A word that leaves nothing out is harmless, unless it was meant for something that the shell still has."""
-    held = {*wants.by_key, *(need.name for need in wants.keys)} | {
+    held = {*wants.by_key, *features(), *(need.name for need in wants.keys)} | {
         value for need in wants.keys for _, value in need.options
     }
     for word in without:
@@ -113,7 +114,7 @@ def _left_out(wants: Wants, settings: Settings) -> dict[str, Notice]:
     result = {
         key: Notice("resolve.on-request")
         for key, want in wants.by_key.items()
-        if unwanted & {key, *(need.name for need in want.needs)}
+        if unwanted & {key, *(need.name for need in want.needs), *want.values("feature")}
     }
     present = {key for key, want in wants.by_key.items() if want.required} - result.keys()
     services = table("features")["service"]
@@ -170,7 +171,9 @@ def _offered(draft: Draft, want: Want, versions: Versions) -> list[PackageInfo]:
     """The versions that the main nixpkgs has, as far as they matter."""
     guesses = _attrs(want, versions)[len(want.attrs) :]
     patterns = want.family.patterns if _varies(want, versions, draft.source) else ()
-    return _usable(draft, want, draft.source.lookup([want.family.default, *guesses], patterns).values())
+    found = draft.source.lookup([want.family.default, *guesses], patterns).values()
+    real = table("platforms")["systems"].get(want.family.default)
+    return _usable(draft, want, (replace(info, systems=tuple(real.split())) if real else info for info in found))
 
 
 def _pick(

@@ -17,3 +17,8 @@ def table(name: str) -> dict[str, Any]:
 def words(name: str, key: str) -> frozenset[str]:
     """A table's value that is a list of words in one string."""
     return frozenset(table(name)[key].split())
+
+
+@cache
+def features() -> dict[str, dict[str, Any]]:
+    return {**table("features")["feature"], **table("platforms")["feature"]}

@@ -116,7 +116,8 @@ def best(
     fitting = [info for info in ranked if not versions.firm or versions.firm.allows(info.version)]
     plain = [info for info in fitting if not _restricted(info) and not PRERELEASE.search(info.version)]
     hinted = [info for info in plain if any(hint.allows(info.version) for hint in versions.hints)]
-    chosen = next(iter(hinted + plain), None) or next(filter(permitted, fitting[:2]), None)
+    by_hints = sorted(fitting, key=lambda info: not any(hint.allows(info.version) for hint in versions.hints))
+    chosen = next(iter(hinted + plain), None) or next(filter(permitted, by_hints[:2]), None)
     if chosen and chosen is default and versions.firm and names_a_line(versions.firm, family, chosen.version):
         return next((info for info in fitting if info is not default and info.version == chosen.version), chosen)
     if chosen or not versions.firm:

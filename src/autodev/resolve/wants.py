@@ -1,7 +1,7 @@
 """From needs in any vocabulary to groups of needs that one package can meet."""
 
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from dataclasses import dataclass, field, replace
 from functools import cache
 
@@ -12,7 +12,7 @@ from autodev.core.version import Constraint, parse_version, show_version
 from autodev.resolve import distro, extensions, families, names
 from autodev.resolve.catalog import catalog
 from autodev.resolve.families import Family
-from autodev.resolve.tables import table, words
+from autodev.resolve.tables import features, table, words
 
 WITH_MKSHELL = Notice("resolve.with-mkshell")
 INTERPRETER = "*"  # as `loaded_by`: whichever of Python and Ruby the shell has
@@ -40,6 +40,7 @@ class Wants:
         self.keys: dict[Need, list[str]] = {}  # the wants that each need joined
         self.remarks: dict[Need, Notice] = {}  # why a need takes no package
         self.features: dict[str, Need] = {}
+        self.leads: dict[str, str] = {}  # for a feature, the key of the want that it is about
         self.services: dict[str, Need] = {}
         for need in needs:
             self.add(need)
@@ -64,6 +65,36 @@ class Wants:
                     if not known or not any(each.platform is None for each in known.required):
                         self.add(implied)
 
+    def add_caused(self, without: set[str], unwanted: Collection[str]) -> None:
+        """The features that the project's other needs switch on, less the unwanted. `without` are keys of wants."""
+        causes = [(word, need) for need in self.keys if need.required for word in self._causes(need, without)]
+        for name, row in features().items():
+            for word, need in causes if "when" in row and name not in self.features else ():
+                if re.fullmatch(row["when"], word) and (row.get("asked") or need.evidence.weight is not Weight.USER):
+                    self.features[name] = need
+                    self.leads |= {name: word.removeprefix("nix:")} if word.startswith("nix:") else {}
+                    break
+        self.features = {name: need for name, need in self.features.items() if name not in unwanted}
+
+    def _causes(self, need: Need, without: set[str]) -> list[str]:
+        """The words by which a feature's `when` knows a need."""
+        words = [f"nix:{key}" for key in self.keys[need] if key not in without]
+        words += [f"cmd:{need.name}"] * (need.naming is Naming.COMMAND)
+        return words + ["linked"] * (need.kind == "library" and not need.loaded_by)
+
+    def _feature(self, whole: Need, need: Need) -> Iterator[Need]:
+        row = features()[need.name]
+        self.remarks[whole] = Notice("resolve.set-up")
+        # A tool that can download its program insists on no version, so its own only guides the choice.
+        evidence = replace(need.evidence, weight=Weight.HINT) if "download" in row else need.evidence
+        parts = from_specs(row.get("needs", ""), evidence, required=need.required, platform=need.platform)
+        if need.required:
+            self.features.setdefault(need.name, need)
+            for attr in [attr for part in parts[:1] for attr in names.candidates(part)][:1]:
+                self.leads[need.name] = attr
+        options = (*need.options, ("feature", need.name), *[("library", "")] * row.get("library", False))
+        return (replace(each, version=need.version, options=options) for each in parts)
+
     def _parts(self, whole: Need, need: Need) -> Iterator[Need]:
         tables = table("features")
         if distro.is_noise(need):
@@ -73,19 +104,13 @@ class Wants:
                 opened = each.kind == "library" and not each.loaded_by and distro.is_run_time_library(need)
                 yield from self._parts(whole, replace(each, loaded_by=INTERPRETER) if opened else each)
         elif need.naming is Naming.FEATURE:
-            if (feature := tables["feature"].get(need.name)) is not None:
-                self.remarks[whole] = Notice("resolve.set-up")
-                if need.required:
-                    self.features.setdefault(need.name, need)
-                options = (("library", ""),) if feature.get("library") else ()
-                found = from_specs(feature.get("needs", ""), need.evidence, required=need.required)
-                yield from (replace(each, version=need.version, options=options) for each in found)
+            yield from self._feature(whole, need) if need.name in features() else ()
         elif need.naming is Naming.SERVICE and need.name in tables["service"]:
             if need.required:
                 self.services.setdefault(need.name, need)
             yield replace(need, naming=Naming.COMMAND, name=tables["service"][need.name]["command"])
         elif need.naming is Naming.NIX and (extension := extensions.requested(need.name)):
-            options = ((Detail.EXTENSION, extension),)
+            options: tuple[tuple[str, str], ...] = ((Detail.EXTENSION, extension),)
             yield replace(need, naming=Naming.COMMAND, name="postgres", version=None, options=options)
         elif need.naming is Naming.COMMAND and need.name in tables["python_commands"]:
             options = (("package", tables["python_commands"][need.name]),)

@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from dataclasses import dataclass, field
 
-from autodev.core.notice import Notice
+from autodev.core.notice import Notice, wording
 from autodev.core.packages import Refusal
 from autodev.core.progress import Progress
 from autodev.core.settings import Settings
@@ -23,6 +23,8 @@ class Consent:
         """Whether an unfree or insecure package may be used. An answer holds for all of its versions."""
         flag = self.settings.allow_unfree if kind == "unfree" else self.settings.allow_insecure
         question = Notice("repair.ask-package", package=f"{name} {version}".strip(), kind=kind)
+        if kind == "unfree" and f"licence-{name}" in wording("platforms"):
+            question = Notice(f"platforms.licence-{name}")
         return flag or self.granted(kind, name) or self._ask((kind, name), question)
 
     def to_run(self, code: str, shown: Notice) -> bool:

@@ -30,7 +30,10 @@ _WRAPPING = re.compile(r"(-(wrapper|wrapped|unwrapped|interactive|env|with-\w+))
 _NO_PROGRAMS = {"lib", "dev", "man", "devman", "doc", "devdoc", "info", "data", "static", "debug"}
 _NO_LIBRARY = {"bin", "man", "devman", "doc", "devdoc", "info", "data", "debug"}
 # The variables that show a library only to the loader, or to the linker. Any other may be the build's own.
-_SEARCH_PATHS = {Use.LOAD: r"\w*LD_\w*(LIBRARY_PATH|PRELOAD)", Use.LINK: r"LIBRARY_PATH|\w*LDFLAGS\w*"}
+_SEARCH_PATHS = {
+    Use.LOAD: r"\w*LD_\w*(LIBRARY_PATH|PRELOAD)|QT_PLUGIN_PATH|QML2?_IMPORT_PATH",
+    Use.LINK: r"LIBRARY_PATH|\w*LDFLAGS\w*",
+}
 _ASSIGNMENT_OR_PATH = re.compile(r"(?<![\w$=/-])([A-Za-z_]\w*)\+?=|(/[0-9a-z]{32}-[\w+.?=-]+)|\$\{?(\w+)|\n|;")
 
 

@@ -23,6 +23,8 @@
           buildInputs = [
             pkgs.zlib # configure.ac checks for z
           ];
+
+          hardeningDisable = [ "fortify" ];
         };
       });
     };

@@ -22,6 +22,8 @@
           buildInputs = [
             pkgs.zlib # CMakeLists.txt looks for ZLIB
           ];
+
+          hardeningDisable = [ "fortify" ];
         };
       });
     };

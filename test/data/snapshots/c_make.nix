@@ -21,6 +21,8 @@
           buildInputs = [
             pkgs.zlib # Makefile links -lz
           ];
+
+          hardeningDisable = [ "fortify" ];
         };
       });
     };

@@ -23,6 +23,8 @@
           buildInputs = [
             pkgs.zlib # meson.build depends on zlib
           ];
+
+          hardeningDisable = [ "fortify" ];
         };
       });
     };

@@ -22,6 +22,13 @@
             pkgs.qt6.qtbase # svgsize.pro is a qmake project for Qt 6
             pkgs.qt6.qtsvg # svgsize.pro adds it to QT
           ];
+
+          hardeningDisable = [ "fortify" ];
+
+          env.QT_PLUGIN_PATH = pkgs.lib.makeSearchPathOutput "bin" pkgs.qt6.qtbase.qtPluginPrefix [
+            pkgs.qt6.qtbase
+            pkgs.qt6.qtsvg
+          ];
         };
       });
     };

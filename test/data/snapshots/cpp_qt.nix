@@ -23,6 +23,13 @@
             pkgs.qt6.qtsvg # CMakeLists.txt looks for Qt6
             pkgs.qt6.qtbase # CMakeLists.txt looks for Qt6
           ];
+
+          hardeningDisable = [ "fortify" ];
+
+          env.QT_PLUGIN_PATH = pkgs.lib.makeSearchPathOutput "bin" pkgs.qt6.qtbase.qtPluginPrefix [
+            pkgs.qt6.qtsvg
+            pkgs.qt6.qtbase
+          ];
         };
       });
     };

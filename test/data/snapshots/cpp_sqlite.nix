@@ -23,6 +23,8 @@
           buildInputs = [
             pkgs.sqlite # CMakeLists.txt asks pkg-config for it
           ];
+
+          hardeningDisable = [ "fortify" ];
         };
       });
     };

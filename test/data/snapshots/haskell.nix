@@ -23,6 +23,8 @@
           buildInputs = [
             pkgs.zlib # roundtrip.cabal depends on zlib
           ];
+
+          hardeningDisable = [ "fortify" ];
         };
       });
     };

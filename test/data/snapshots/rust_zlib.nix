@@ -23,6 +23,8 @@
           buildInputs = [
             pkgs.zlib # build.rs links z
           ];
+
+          hardeningDisable = [ "fortify" ];
         };
       });
     };

@@ -24,6 +24,12 @@
           buildInputs = [
             pkgs.gtk4 # meson.build depends on gtk4
           ];
+
+          hardeningDisable = [ "fortify" ];
+
+          shellHook = ''
+            export XDG_DATA_DIRS="$GSETTINGS_SCHEMAS_PATH:$XDG_DATA_DIRS"
+          '';
         };
       });
     };

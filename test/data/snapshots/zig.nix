@@ -22,6 +22,8 @@
           buildInputs = [
             pkgs.zlib # build.zig links z
           ];
+
+          hardeningDisable = [ "fortify" ];
         };
       });
     };

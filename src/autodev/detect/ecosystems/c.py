@@ -2,19 +2,19 @@
 
 import importlib
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from itertools import islice
 
-from autodev.core.need import Need
+from autodev.core.need import Naming, Need
 from autodev.detect.base import detector, table, tool
 from autodev.detect.limits import MAX_SOURCES, first_files
 from autodev.detect.manifests import count, guides, mentions, optional, root_manifests, share, sources, weighed
-from autodev.detect.rules import stated
+from autodev.detect.rules import by_rule, stated
 from autodev.detect.scope import own
 from autodev.project.view import File, Project
 
-EXTENSIONS = "c cc cpp cxx h hh hpp vala cu f f90 F90 m"
+EXTENSIONS = "c cc cpp cxx h hh hpp vala cu ino f f90 F90 m"
 SYSTEMS: dict[str, dict[str, str]] = table("c")["build-systems"]
 RUNNER = re.compile(r"(?:^|/)(?:linux|windows|android)/")
 READERS = ("meson", "autotools", "cmake", "qmake", "make")
@@ -26,7 +26,7 @@ def detect(project: Project) -> Iterator[Need]:
     found = {system: files for system in SYSTEMS if (files := _tops(project, system, native))}
     if not found:
         if native >= 0.25 and not root_manifests(project):
-            yield from (*_compiler(project), *_from_sources(project))
+            yield from _for_board(project, "ide", (*_compiler(project), *_from_sources(project)))
         return
     depth = min(file.path.count("/") for files in found.values() for file in files)
     # A Makefile at the top often only drives the real build in a folder below.
@@ -40,9 +40,17 @@ def detect(project: Project) -> Iterator[Need]:
     # Meson and Autoconf also build Python, Rust and JavaScript programs, so at the top they always count.
     always = chosen in ("meson", "autotools") and not depth
     for file, required in weighed(project, list(first_files(found[chosen], 8)), EXTENSIONS):
-        needs = _read(chosen, file)
+        needs = _for_board(file, "firmware", _read(chosen, file))
         yield from needs if required or always else optional(needs)
     yield from stated(project, "c")
+
+
+def _for_board(where: File | Project, group: str, needs: Iterable[Need]) -> Iterator[Need]:
+    """A build's needs, and its board's if it has one. What firmware links and includes then comes with its SDK."""
+    board = next(by_rule(where, group, "platforms"), [])
+    yield from board
+    for need in needs:
+        yield replace(need, required=False) if board and need.naming in (Naming.LINK, Naming.HEADER) else need
 
 
 def _tops(project: Project, system: str, native: float) -> list[File]:

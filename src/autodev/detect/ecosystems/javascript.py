@@ -11,6 +11,7 @@ from autodev.detect.base import detector, table, tool
 from autodev.detect.dependencies import from_table, implied, model_server, supplied
 from autodev.detect.ecosystems import javascript_caps
 from autodev.detect.limits import first_files
+from autodev.detect.manifests import mentions
 from autodev.detect.pins import constraint, first_line, pin_weight
 from autodev.detect.scope import SOURCES, is_side, mainly, own, source_files, source_paths, upwards
 from autodev.project.view import File, Project
@@ -177,18 +178,23 @@ def _caps(file: File, source: File) -> Iterator[caps.Cap]:
         yield from javascript_caps.by_engines(lock, packages)
 
 
+def _tests_with(file: File, runner: str) -> bool:
+    """Browsers are large, and end-to-end tests count only if they are the tests, or CI or the instructions run them."""
+    script = file.json()["scripts"]["test"].text
+    return runner in script or not script or mentions(file.project, rf"\b{runner}(?: (?:test|run|install)|-io/)") > 0
+
+
 def _packages(file: File, source: File) -> Iterator[Detected]:
     known, data = table("javascript"), file.json()
     packages = dependencies(file)
     for name, spec in packages.items():
         required = name not in data["optionalDependencies"]
         for need in from_table(file, "javascript", [name], at=f'"{name}":', required=required):
-            if need.naming is Naming.FEATURE:
-                need = replace(need, version=_locked_version(name, spec, source))
-            if need.name == "playwright" and name not in data["dependencies"]:
-                # Browsers are large, and end-to-end tests usually have a script of their own.
-                tested = "playwright" in data["scripts"]["test"].text or name.startswith("@vitest/")
-                need = replace(need, required=tested)
+            if need.naming is Naming.FEATURE and need.name in name:
+                own_version = not name.startswith("@vitest/")
+                need = replace(need, version=_locked_version(name, spec, source) if own_version else None)
+            if need.name in ("playwright", "cypress") and name not in data["dependencies"]:
+                need = replace(need, required=name.startswith("@vitest/") or _tests_with(file, need.name))
             yield need
     if not packages.keys().isdisjoint(known["prisma"].split()):
         for schema in own(file.project, "schema.prisma"):

@@ -25,7 +25,7 @@ CLOJURE: dict[str, str] = table("jvm")["clojure"]
 def detect(project: Project) -> Iterator[Detected]:
     readers: list[tuple[list[File], Callable[[File], Iterator[Need]]]] = [
         (list(first_files(own(project, "pom.xml"))), _maven),
-        (_tops(sorted(own(project, *GRADLE), key=lambda file: (file.path.count("/"), file.name[0] != "s"))), _gradle),
+        (gradle_tops(project), _gradle),
         (_tops(own(project, "build.sbt", "build.properties")), _sbt),
         (_tops(own(project, *MILL)), _mill),
         ([file for file in first_files(own(project, *CLOJURE)) if not _is_namespace(file)], _clojure),
@@ -79,6 +79,10 @@ def _tops(files: list[File]) -> list[File]:
     return tops
 
 
+def gradle_tops(project: Project) -> list[File]:
+    return _tops(sorted(own(project, *GRADLE), key=lambda file: (file.path.count("/"), file.name[0] != "s")))
+
+
 def _mentions(*files: File) -> Iterator[Need]:
     """What the plug-ins and libraries named in these build files imply."""
     for file in filter(None, files):
@@ -101,8 +105,6 @@ def _gradle(top: File) -> Iterator[Need]:
     yield from builds.gradle(top)
     files = [*builds.gradle_scripts(top), top.beside("gradle/libs.versions.toml")]
     yield from _mentions(*files)
-    if any(re.search(r"com\.android\.(?:application|library|tools\.build)", file.text) for file in files):
-        top.warn("android")
 
 
 def _scala_version(file: File) -> Iterator[Need]:

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from itertools import islice
 from typing import TYPE_CHECKING
 
 from autodev.core.need import Need, Weight
@@ -110,7 +111,7 @@ def maven(file: File) -> Iterator[Need]:
     yield from _caps(file, properties | versions)
 
 
-def _gradle_names(top: File) -> dict[str, str]:
+def gradle_names(top: File) -> dict[str, str]:
     """Values that build scripts can name: properties, and the version catalog's versions."""
     names = dict(re.findall(r"(?m)^([\w.-]+) *= *(\S+)", top.beside("gradle.properties").text))
     names |= {
@@ -119,16 +120,18 @@ def _gradle_names(top: File) -> dict[str, str]:
     return {re.sub(r"[\W_]", "", name).lower(): text for name, text in names.items()}
 
 
-def _gradle_number(expression: str, text: str, names: dict[str, str], depth: int = 0) -> str:
-    """The Java version in `21`, `JavaVersion.VERSION_1_8`, `javaVersion` or `libs.versions.jdk.get()`."""
-    if literal := re.search(r"""(?:VERSION_|JVM_|^|[\s("'])(\d[\d._]*)""", expression):
-        return modern(literal[1])
+def gradle_value(expression: str, shape: str, text: str, names: dict[str, str], depth: int = 0) -> str:
+    """The version of this shape in `21`, `JavaVersion.VERSION_1_8`, `javaVersion` or `libs.versions.jdk.get()`."""
+    if literal := re.search(rf"""(?:VERSION_|JVM_|android-|^|[\s("'])({shape})""", expression):
+        return literal[1]
     plain = re.sub(r"libs\.versions\.|\.get\(.*|\.to[A-Z].*|project\.|rootProject\.", "", expression)
     for name in re.findall(r"[A-Za-z][\w.-]*", plain)[:5]:
         if known := names.get(re.sub(r"[\W_]", "", name).lower()):
-            return modern(known)
-        if depth < 2 and (assigned := re.search(rf"\b{re.escape(name)}(?:: \w+)? *= *(.+)", text)):
-            return _gradle_number(assigned[1][:200], text, names, depth + 1)
+            return gradle_value(known, shape, "", {})
+        assigned = re.finditer(rf"""\b{re.escape(name.rpartition(".")[2])}(?:: \w+)?["']? *[=:] *(.+)""", text)
+        values = (gradle_value(each[1][:200], shape, text, names, depth + 1) for each in islice(assigned, 4))
+        if depth < 2 and (value := next(filter(None, values), "")):
+            return value
     return ""
 
 
@@ -166,13 +169,14 @@ def gradle(top: File) -> Iterator[Need]:
         yield tool("gradle", top.cite("is a Gradle build with no wrapper"))
         yield from _removed_features(top)
     yield from stated(top, "gradle")
-    names = _gradle_names(top)
+    names = gradle_names(top)
     toolchains: list[Need] = []
     for file in gradle_scripts(top):
         text = without_comments(file)
         yield from _caps(file, names | dict(GRADLE_VERSION.findall(text)))
         for match in GRADLE_JAVA.finditer(text):
-            number, line = _gradle_number(match[2], text, names), text.count("\n", 0, match.start()) + 1
+            number = modern(gradle_value(match[2], r"\d[\d._]*", text, names))
+            line = text.count("\n", 0, match.start()) + 1
             if not (number.isascii() and number.isdigit() and len(number) < 3 and int(number) >= 5):
                 continue
             if match[1].startswith(("Java", "jvmToolchain")):

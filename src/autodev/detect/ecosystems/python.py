@@ -9,7 +9,7 @@ from functools import partial
 
 from autodev.core.need import Detected, Naming, Need, Weight
 from autodev.core.version import Constraint
-from autodev.detect import caps, ranges
+from autodev.detect import caps, conda, ranges
 from autodev.detect.base import detector, table, tool
 from autodev.detect.dependencies import from_table, model_server, reachable, supplied
 from autodev.detect.ecosystems import python_caps
@@ -21,7 +21,7 @@ from autodev.project.data import Data
 from autodev.project.formats import FormatError, parse_toml
 from autodev.project.view import File, Project
 
-MANIFESTS = ("pyproject.toml", "setup.py", "setup.cfg", "Pipfile", "environment.yml", "environment.yaml")
+MANIFESTS = ("pyproject.toml", "setup.py", "setup.cfg", "Pipfile")
 LISTS = ("*requirements*.txt", "*requirements*.in")
 LOCKS = {"uv.lock": "uv", "poetry.lock": "poetry", "pdm.lock": "pdm", "Pipfile": "pipenv", "pixi.lock": "pixi"}
 # A line of a cell, as the notebook's JSON holds it.
@@ -32,6 +32,7 @@ NOTEBOOK_IMPORT = r'"(?:import ([A-Za-z]\w*)[\w.]*(?: as \w+)?(?:,[\w, .]*)?(?:\
 def detect(project: Project) -> Iterator[Detected]:
     lists = [file for file in own(project, "*.txt") if file.folder.rpartition("/")[2] == "requirements"]
     lists += [file for file in own(project, *LISTS, tests=True) if file.folder in ("test", "tests")]
+    lists += conda.files(project)[:1]
     files = [file for file in dict.fromkeys(own(project, *MANIFESTS, *LISTS) + lists) if _is_manifest(file)]
     declared = {file: list(manifests.requirements(file)) for file in files}
     main = [file for file in files if _builds_the_project(file, declared[file])]
@@ -39,7 +40,7 @@ def detect(project: Project) -> Iterator[Detected]:
     for file in files:
         for finding in (*_interpreter(file), *_installer(file), *_packages(file, declared[file], keys)):
             yield replace(finding, required=False) if isinstance(finding, Need) and file not in main else finding
-    for file in (file for file in main if not file.name.startswith("environment.")):
+    for file in (file for file in main if not manifests.is_conda(file)):
         yield from caps.needs("python3", python_caps.caps(file, declared[file]))
     if not main and mainly(project, "py ipynb"):
         yield from _scripts(project)
@@ -58,7 +59,7 @@ def _is_manifest(file: File) -> bool:
         return "[options" in file.text
     if file.name == "setup.py":
         return re.search(r"setuptools|distutils|skbuild", file.text) is not None
-    if file.name.startswith("environment."):
+    if manifests.is_conda(file):
         return "dependencies:" in file.text and re.search(r"\bpython\b|\bpip\b", file.text) is not None
     return True
 
@@ -97,15 +98,13 @@ def _interpreter(file: File) -> Iterator[Need]:
         yield from _version(file, wanted["python_full_version"].text or wanted["python_version"].text)
     elif file.name in ("setup.py", "setup.cfg"):
         yield from _version(file, ",".join(manifests.setup_arguments(file)["python_requires"].texts))
-    elif file.name.startswith("environment.") and (match := re.search(r"- *python *([<>=][<>=\d.,* ]+)", file.text)):
+    elif manifests.is_conda(file) and (match := re.search(r"- *python *([<>=][<>=\d.,* ]+)", file.text)):
         yield from _version(file, match[1])
     yield tool("python3", file.cite("describes a Python project"))
 
 
 def _installer(file: File) -> Iterator[Need]:
-    if file.name.startswith("environment."):
-        alone = not any(upwards(file, "pyproject.toml", "setup.py", "requirements.txt", "pixi.toml"))
-        yield tool("micromamba", file.cite("describes a Conda environment"), required=alone)
+    if manifests.is_conda(file):
         return
     tools = file.toml()["tool"] if file.name == "pyproject.toml" else Data()
     configured = {
@@ -148,7 +147,7 @@ def _packages(file: File, declared: list[Dependency], everywhere: set[str]) -> I
         )
         for key in item.keys:
             for need in (need for need in read([key]) if key not in replaced or need.kind == "service"):
-                yield replace(need, version=Constraint.floor(item.version)) if need.name == "playwright" else need
+                yield replace(need, version=_playwright(item, lock)) if need.name == "playwright" else need
         yield from read([item.name] if item.build else [], section="backends")
     direct = [item.name for item in installed if item.required]
     for name, through in reachable(
@@ -162,6 +161,13 @@ def _packages(file: File, declared: list[Dependency], everywhere: set[str]) -> I
     yield from supplied(file, (name for name in graph if name in known["commands"]), known["commands"])
     for script in file.toml()["project"]["scripts"].entries if file.name == "pyproject.toml" else ():
         yield from supplied(file, [script], {})
+
+
+def _playwright(item: Dependency, lock: File | None) -> Constraint | None:
+    if locked := re.search(r'\nname = "playwright"\nversion = "([\d.]+)', lock.text if lock else ""):
+        return Constraint.pinned(locked[1])
+    accepts = item.accepts if item.name == "playwright" else None
+    return (ranges.pep440(accepts) or ranges.npm(accepts)) if accepts else None
 
 
 def _pins(project: Project) -> Iterator[Need]:

@@ -162,6 +162,10 @@ def setup_arguments(file: File) -> Data:
     )
 
 
+def is_conda(manifest: File) -> bool:
+    return manifest.name.endswith((".yml", ".yaml"))
+
+
 def requirements(file: File) -> Iterator[Dependency]:
     if file.name == "pyproject.toml":
         yield from _pyproject(file.toml())
@@ -176,7 +180,7 @@ def requirements(file: File) -> Iterator[Dependency]:
         yield from parse(arguments["setup_requires"].texts, build=True)
         for name, extra in arguments["extras_require"].entries.items():
             yield from parse(extra.texts, for_development(name))
-    elif file.name.startswith("environment."):
+    elif is_conda(file):
         yield from parse([line for item in file.yaml()["dependencies"] for line in item["pip"].texts])
     else:
         yield from parse(file.text.splitlines(), for_development(file.name.rpartition(".")[0]))

@@ -14,7 +14,7 @@ from typing import Any
 from autodev.core.need import Evidence, Naming, Need
 from autodev.core.shell import nearest
 from autodev.detect.base import table
-from autodev.detect.scope import is_aside
+from autodev.detect.scope import SOURCES, is_aside, source_paths
 from autodev.detect.scripts.wrappers import UNKNOWN
 from autodev.detect.workflow.calls import Recorder, Seen, quote
 from autodev.project.view import File, Project
@@ -59,9 +59,10 @@ class Part:
     provides: set[str] = field(default_factory=set)  # the programs and modules that its install steps bring
     written: list[Seen] = field(default_factory=list)  # the calls that CI, the docs, tox and nox make in its folder
 
-    @property
+    @cached_property
     def folder(self) -> str:
-        return "" if self.row.get("loose") else self.marker.folder
+        apart = self.row.get("cited") and not source_paths(self.marker.project, SOURCES, self.marker.folder)
+        return "" if self.row.get("loose") or apart else self.marker.folder
 
     def relative(self, path: str) -> str:
         return path.removeprefix(f"{self.folder}/") if self.folder else path

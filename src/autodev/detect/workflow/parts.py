@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterator
 
-from autodev.core.need import Naming
+from autodev.core.need import Naming, Weight
 from autodev.detect.base import table
 from autodev.detect.limits import first_files
 from autodev.detect.manifests import BORROWED
@@ -64,6 +64,10 @@ def _candidates(survey: Survey, family: str, row: Row) -> Iterator[Part]:
         suffixes = row["files"].replace("*.", "")
         central = mainly(survey.project, suffixes) and not _only_helpers(survey.project, suffixes)
         files = own(survey.project, *row["files"].split(), tests=True)[:1] if central else []
+    elif row.get("cited"):
+        needs = (need for need in survey.needs if need.name == row["shell"] and need.evidence.weight > Weight.HINT)
+        cited = {need.evidence.file for need in needs}
+        files = [survey.project.file(path) for path in survey.project.find(*row["files"].split()) if path in cited]
     else:
         every = (file for glob in row["files"].split() for file in own(survey.project, glob))
         files = [file for file in every if file.path.count("/") <= MAX_DEPTH]

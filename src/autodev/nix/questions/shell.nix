@@ -74,7 +74,8 @@ let
       # Programs that have become packages of their own.
       apart = filter (name: package ? ${name}) [ "pg_config" ];
       joined = referred (filter isString (values [ "paths" ] package) ++ values [ "pkgs" "chosenOutputs" ] made);
-      used = referred (values scripts made);
+      # The Android SDK links its parts into place as it is installed.
+      used = referred (values (scripts ++ (if package.name == "androidsdk" then [ "installPhase" ] else [ ])) made);
       script = text (made.text or "");
     };
 
