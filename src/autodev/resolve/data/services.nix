@@ -24,9 +24,10 @@ let
       unset $(compgen -v PG)
       export PGHOST=127.0.0.1 PGPORT=$port PGUSER=postgres PGDATABASE=postgres
       export PGOPTIONS=--client-min-messages=warning
+      [[ $OSTYPE == darwin* ]] && export LC_ALL=en_US.UTF-8 || export LC_ALL=C.UTF-8
       release() { postgres --version | sed -E 's/[^0-9]*([0-9]+).*/\1/'; }
       stored() { cat "$data/PG_VERSION"; }
-      init() { unprivileged initdb -D "$1" -U postgres -A trust -E UTF8 --locale=C --no-sync; }
+      init() { unprivileged initdb -D "$1" -U postgres -A trust -E UTF8 --no-sync; }
       start() {
         unprivileged pg_ctl start -D "$data" -l "$log" -o "-c listen_addresses=127.0.0.1,::1 \
           -c unix_socket_directories= -c shared_preload_libraries=$(IFS=,; echo "''${preload[*]}")" &&
