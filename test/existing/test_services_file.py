@@ -16,15 +16,23 @@ def git(root, *words):
 def test_generate_writes_it_and_keeps_an_edited_one_as_a_backup(standin, autodev, folder):
     root = folder(REDIS)
     git(root, "init")
-    printed = autodev("generate", root, "--dry-run", "--json").json
-    assert not (root / "services.nix").exists()
-    assert "services.nix" in autodev("generate", root, "--json").json["written"]
+    printed = autodev("generate", root, "--json").json
+    assert "services.nix" in printed["written"]
     assert printed["files"] == {"services.nix": (root / "services.nix").read_text()}
     assert "services.nix" in git(root, "ls-files")
     edited = printed["files"]["services.nix"] + "# mine\n"
     (root / "services.nix").write_text(edited)
     assert autodev("generate", root, "--force").status == 0
     assert (root / "services.nix.bak").read_text() == edited
+
+
+def test_a_dry_run_prints_a_flake_that_stands_alone(standin, autodev, folder):
+    root = folder(REDIS)
+    (root / "flake.nix").write_text(autodev("generate", root, "--dry-run").out)
+    assert autodev("check", root).status == 0
+    assert autodev("add", "postgresql", "-C", root).status == 0
+    assert "servers.postgresql" in (root / "flake.nix").read_text()
+    assert not (root / "services.nix").exists()
 
 
 def test_a_file_of_that_name_that_is_the_users_stays(standin, autodev, folder):

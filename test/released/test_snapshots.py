@@ -15,11 +15,12 @@ SAMPLES = sorted(path.name for path in bundled("projects").iterdir() if path.is_
 @pytest.mark.parametrize("name", SAMPLES)
 def test_a_sample_gets_the_flake_that_it_got_before(name, autodev, tmp_path):
     root = shutil.copytree(bundled("projects") / name, tmp_path / name)
-    ran = autodev("generate", root, "--verify", "none", "--dry-run", "--allow-unfree", "--allow-insecure")
+    ran = autodev("generate", root, "--verify", "none", "--allow-unfree", "--allow-insecure")
     assert ran.status == 0, ran.err
+    written = (root / "flake.nix").read_text()
     if os.environ.get("AUTODEV_TEST_REWRITE"):
-        (SNAPSHOTS / f"{name}.nix").write_text(ran.out)
-    assert ran.out == (SNAPSHOTS / f"{name}.nix").read_text()
+        (SNAPSHOTS / f"{name}.nix").write_text(written)
+    assert written == (SNAPSHOTS / f"{name}.nix").read_text()
 
 
 def test_no_snapshot_outlives_its_sample():

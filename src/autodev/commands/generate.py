@@ -11,6 +11,7 @@ from autodev.commands.request import Request, for_new_flake
 from autodev.commands.unmet import UnmetNeed, described
 from autodev.core.notice import Notice, worded
 from autodev.core.verdict import Cause, Origin, Problem, Rung
+from autodev.flake import beside
 from autodev.flake.source import LOCK, MAIN, Flake
 from autodev.repair import solve
 from autodev.repair.candidate import Candidate
@@ -43,7 +44,9 @@ class Result:
     unmet: list[UnmetNeed] = field(default_factory=list)  # each is among the warnings or the problems too
     proof: proving.ProofReport | None = None  # with `prove`
     shells: list[ShellReport] = field(default_factory=list)  # where the rules wrote the flake
-    files: dict[str, str] = field(default_factory=dict)  # the text of those that the flake needs beside it
+    files: dict[str, str] = field(
+        default_factory=dict
+    )  # the text of those that the flake needs beside it; none in a dry run
 
     def to_json(self) -> dict[str, Any]:
         fields = asdict(self)
@@ -83,7 +86,8 @@ def generate(request: Request) -> Result:
         result.notes += worded(written.notes)
         result.warnings += worded(written.warnings)
     elif result.files:
-        result.notes.append(str(Notice("services.not_printed", names=list(result.files))))
+        result.notes.append(str(Notice("services.inlined", names=list(result.files))))
+        result.flake, result.files = beside.inlined(best.flake), {}
     return result
 
 

@@ -10,6 +10,7 @@ from autodev.flake import layout, sharing, shells, syntax
 from autodev.flake.scope import Expr
 from autodev.flake.source import Edits, Flake, UnsafeEditError
 from autodev.flake.syntax import Edit
+from autodev.flake.text import indent
 
 MARK = b"Written by autodev"  # in the first line of such a file
 
@@ -49,6 +50,17 @@ def settled(flake: Flake, original: Flake, before: Shell, after: Shell) -> Flake
     texts = {path: text for path, text in whole.edits.items() if path in used}
     unused = (file for path in was_used - used if (file := flake.file(path)))
     return flake.with_texts(texts | {file.path: "" for file in unused if file.text == known.get(file.path)})
+
+
+def inlined(flake: Flake) -> str:
+    """The flake as one file, for printing: the text of each file beside it stands in place of its path."""
+    main = flake.main
+    edits = []
+    for node in syntax.walk(main.root):
+        if file := main.imported(node):
+            text = layout.indented(main, f"(\n{indent(file.text)})", layout.indent_at(main, node.start_byte))
+            edits.append(Edit.replacing(node, text))
+    return syntax.apply(main.text, edits)
 
 
 def from_shell(flake: Flake, call: str) -> str:

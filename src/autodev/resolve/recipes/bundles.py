@@ -102,7 +102,7 @@ def modules(draft: Draft, pick: Pick, prefix: str) -> str:
     return text.conditional_listing(items.items(), draft.shell.systems) if items else ""
 
 
-def _call(function: str, argument: str, body: str) -> str:
+def call(function: str, argument: str, body: str) -> str:
     if "\n" not in body or (body.startswith("[") and "\n++" not in body):
         return f"{function} ({argument}: {body})"
     return f"{function} (\n" + text.indent(f"{argument}:\n{body}") + "\n)"
@@ -113,7 +113,7 @@ def php(draft: Draft) -> None:
         return
     if extensions := modules(draft, pick, "all"):
         joint = " ++ " if "\n" not in extensions else "\n++ "
-        pick.write(_call(f"{pick.text}.withExtensions", "{ enabled, all }", f"enabled{joint}{extensions}"))
+        pick.write(call(f"{pick.text}.withExtensions", "{ enabled, all }", f"enabled{joint}{extensions}"))
     if composer := draft.picks.get("php.packages.composer"):
         draft.bind(pick, "php")
         composer.write("php.packages.composer")
@@ -122,7 +122,7 @@ def php(draft: Draft) -> None:
 def with_packages(draft: Draft) -> None:
     for name, binding in (("lua", "lua"), ("luajit", "luajit"), ("perl", "perl"), ("latexmk", "texlive")):
         if (pick := draft.tool(name)) and (found := modules(draft, pick, "ps")):
-            draft.bind(pick, binding, _call(f"{pick.text}.withPackages", "ps", found))
+            draft.bind(pick, binding, call(f"{pick.text}.withPackages", "ps", found))
 
 
 def lua_tools(draft: Draft) -> None:

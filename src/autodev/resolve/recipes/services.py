@@ -14,6 +14,7 @@ from autodev.flake import hook, text
 from autodev.resolve import extensions
 from autodev.resolve.draft import Draft, Pick
 from autodev.resolve.plan import Requirement
+from autodev.resolve.recipes import bundles
 from autodev.resolve.tables import DATA, table, words
 
 FILE, BINDING = "services.nix", "services"
@@ -120,8 +121,12 @@ def with_extensions(draft: Draft) -> None:
                     pnames = frozenset({attr, attr.removesuffix("-apache")})
                     pick.modules.append(Requirement(need, pick.package, pnames, module=name))
     if attrs:
-        listed = text.listing(f"ps.{attr}" for attr in dict.fromkeys(attrs))
-        draft.bind(pick, "postgresql", f"{pick.operand}.withPackages (ps: {listed})")
+        systems = draft.shell.systems
+        linux = tuple(system for system in systems if system.endswith("-linux"))
+        limited = words("extensions", "linux") if linux != systems else ()
+        items = [(f"ps.{attr}", linux if attr in limited else None) for attr in dict.fromkeys(attrs)]
+        listed = text.conditional_listing((item for item in items if item[1] != ()), systems)
+        draft.bind(pick, "postgresql", bundles.call(f"{pick.operand}.withPackages", "ps", listed))
 
 
 def command(draft: Draft) -> None:
