@@ -46,7 +46,7 @@ class Result:
     shells: list[ShellReport] = field(default_factory=list)  # where the rules wrote the flake
     files: dict[str, str] = field(
         default_factory=dict
-    )  # the text of those that the flake needs beside it; none in a dry run
+    )  # those beside the flake, with their text; none in a dry run
 
     def to_json(self) -> dict[str, Any]:
         fields = asdict(self)

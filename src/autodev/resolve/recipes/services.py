@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any
 from urllib.parse import quote
 
@@ -110,6 +110,11 @@ def with_extensions(draft: Draft) -> None:
     if not (found := _servers(draft).get("postgresql")):
         return
     pick, server = found
+    linux = tuple(system for system in draft.shell.systems if system.endswith("-linux"))
+
+    def on(attr: str) -> tuple[str, ...] | None:
+        return linux if attr in words("extensions", "linux") and linux != draft.shell.systems else None
+
     attrs: list[str] = []
     for need in server.needs:
         for name in (*need.values(Detail.EXTENSION), *need.values(Detail.AVAILABLE)):
@@ -118,14 +123,12 @@ def with_extensions(draft: Draft) -> None:
             elif attr and attr not in attrs:
                 attrs += [attr, *table("extensions")["needs"].get(attr, "").split()]
                 if need.evidence.weight > Weight.HINT:
-                    pnames = frozenset({attr, attr.removesuffix("-apache")})
-                    pick.modules.append(Requirement(need, pick.package, pnames, module=name))
+                    pnames = frozenset({attr, attr.removesuffix("-apache"), attr.replace("_", "-")})
+                    package = replace(pick.package, systems=on(attr))
+                    pick.modules.append(Requirement(need, package, pnames, module=name))
     if attrs:
-        systems = draft.shell.systems
-        linux = tuple(system for system in systems if system.endswith("-linux"))
-        limited = words("extensions", "linux") if linux != systems else ()
-        items = [(f"ps.{attr}", linux if attr in limited else None) for attr in dict.fromkeys(attrs)]
-        listed = text.conditional_listing((item for item in items if item[1] != ()), systems)
+        items = [(f"ps.{attr}", on(attr)) for attr in dict.fromkeys(attrs) if on(attr) != ()]
+        listed = text.conditional_listing(items, draft.shell.systems)
         draft.bind(pick, "postgresql", bundles.call(f"{pick.operand}.withPackages", "ps", listed))
 
 
