@@ -10,6 +10,7 @@ RAILS = """
       adapter: postgresql
       pool: <%= ENV.fetch("RAILS_MAX_THREADS") { 5 } %>
       username: <%= ENV.fetch("DB_USER") { "me" } %>
+      host: <%= ENV["DB_HOST"] %>
       port: 5440
     development:
       <<: *default
@@ -126,10 +127,11 @@ def test_a_server_that_the_test_job_starts_is_required_at_its_version(project, b
 
 def test_a_containers_name_becomes_loopback(project):
     compose = "services:\n  db:\n    image: postgres\n    ports: ['5440:5432']\n"
-    example = "DATABASE_URL=postgres://db:pw@db:5432/db\nPGHOST=db\nREPORTS=postgres://a@far.example.org/b"
+    example = "DATABASE_URL=postgres://db:pw@db:5432/db\nPGHOST=db\nPGUSER=db\nREPORTS=postgres://a@far.example.org/b"
     assert details(project({"compose.yaml": compose, ".env.example": example}))["variable"] == [
         "DATABASE_URL=postgres://db:pw@127.0.0.1:5440/db",
         "PGHOST=127.0.0.1",
+        "PGUSER=db",
     ]
 
 

@@ -44,9 +44,7 @@ class Result:
     unmet: list[UnmetNeed] = field(default_factory=list)  # each is among the warnings or the problems too
     proof: proving.ProofReport | None = None  # with `prove`
     shells: list[ShellReport] = field(default_factory=list)  # where the rules wrote the flake
-    files: dict[str, str] = field(
-        default_factory=dict
-    )  # those beside the flake, with their text; none in a dry run
+    files: dict[str, str] = field(default_factory=dict)  # those beside the flake, with their text; none in a dry run
 
     def to_json(self) -> dict[str, Any]:
         fields = asdict(self)

@@ -77,7 +77,9 @@ def in_urls(text: str) -> Iterator[Connection]:
 @cache
 def _setting(part: str, bare: bool) -> re.Pattern[str]:
     value = r"""(?:"([^"\n]*)"|'([^'\n]*)'|(""" + (r"""[^\s;,"'#]+""" if bare else r"\d+\b") + "))"
-    return re.compile(rf"""(?i)(?<![\w-])(?:{table("connections")["keys"][part]})["']?[ \t]*(?:=>|[:=])[ \t]*{value}""")
+    return re.compile(
+        rf"""(?i)(?<![\w-])(?:{table("connections")["keys"][part]})["']?]?[ \t]*(?:=>|[:=])[ \t]*{value}"""
+    )
 
 
 def in_section(text: str, *, bare: bool, engine: str = "") -> Iterator[Connection]:
@@ -86,6 +88,7 @@ def in_section(text: str, *, bare: bool, engine: str = "") -> Iterator[Connectio
         part: ["".join(groups) for groups in _setting(part, bare).findall(text)]
         for part in table("connections")["keys"]
     }
+    found["host"] = [host for host in found["host"] if not PLACEHOLDER.search(host)]  # an unset variable
     urls = list(in_urls(text))
     parts = (urls[0].parts if urls else {}) | {part: values[0] for part, values in found.items() if values}
     named = _ENGINE.search(" ".join([*found["engine"], text.partition("\n")[0] if bare and "\n" in text else ""]))

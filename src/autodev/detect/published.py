@@ -28,7 +28,8 @@ def detailed(project: Project, needs: list[Need]) -> list[Need]:
     if not servers:
         return needs
     found = list(_connections(project, servers))
-    kept = "".join(file.text for file in own(project, *table("connections")["overriding"].split(), tests=True))
+    overriding = own(project, *table("connections")["overriding"].split(), tests=True)
+    kept = "".join(COMMENT.sub("", file.text) for file in overriding)
     names = {need.name for need in servers}
     options = {name: _options(name, found, kept) for name in names}
     result = [_with(need, options[need.name]) if need.naming is Naming.SERVICE else need for need in needs]
@@ -114,7 +115,7 @@ def _options(service: str, found: list[Connection], kept: str) -> Options:
             options.append((Detail.DATABASE, database))
         options += [(Detail.AVAILABLE, each.extension)] * bool(each.extension)
         options += [(Detail.CONFIGURED, "true")] * ("configured" in each.parts)
-        variables = {name: _on_loopback(each, value, port) for name, value in each.variables.items()} | variables
+        variables = {name: _on_loopback(each, name, value, port) for name, value in each.variables.items()} | variables
     if any(re.search(rf"""\b{name}["']?(?:\s*=|, |" value|\]\s*\|\|=)""", kept) for name in variables):
         variables, options = {}, [*options, (Detail.CONFIGURED, "true")]
     options += [(Detail.VARIABLE, f"{name}={value}") for name, value in sorted(variables.items())]
@@ -129,13 +130,13 @@ def _account(service: str, parts: Mapping[str, str], known: Mapping[str, Any]) -
     return ((Detail.USER, user), *[(Detail.PASSWORD, password)] * bool(password and not PLACEHOLDER.search(password)))
 
 
-def _on_loopback(connection: Connection, value: str, port: str) -> str:
+def _on_loopback(connection: Connection, name: str, value: str, port: str) -> str:
     """A variable's value, for the one server that the shell starts."""
     host, own_port = connection.parts.get("host", ""), connection.parts.get("port", "")
     local = host if host == "localhost" else LOOPBACK
-    if host and value == host:
+    if value == host and re.search(r"(?:HOST|HOSTNAME|SERVER)$", name):
         return local
-    if own_port and value == own_port:
+    if value == own_port and name.endswith("PORT"):
         return port
     address = re.escape(host) + (f":{own_port}" if own_port else "")
     return re.sub(rf"(?<=[/@(]){address}(?![\w:@.-])", f"{local}:{port}", value, count=1) if host else value

@@ -7,6 +7,7 @@ from autodev.core.need import Naming, Need
 from autodev.core.service import Detail
 from autodev.core.shell import DEFAULT, Package
 from autodev.core.step import Step
+from autodev.detect.clients import SQL, settings_sections
 from autodev.detect.workflow.steps import servers_started
 from autodev.repair.planner import Planner
 from autodev.resolve.recipes.services import BINDING
@@ -22,6 +23,8 @@ def for_proof(planner: Planner, steps: Sequence[Step]) -> Servers:
     elsewhere |= {need.name for need in needs if need.values(Detail.VARIABLE) or need.values(Detail.CONFIGURED)}
     elsewhere |= {"valkey"} if "redis" in elsewhere else set()
     supplied = (in_compose & elsewhere) - required
+    if any(each.service == "sqlite" for _, each in settings_sections(planner.project)):
+        supplied -= SQL  # the project's own settings do without, and a container's variables would change that
     by_steps = servers_started(planner.project, steps) if needs or required else frozenset()
     if not (wanted := (required | supplied) - by_steps):
         return Servers(by_steps=by_steps)
