@@ -188,6 +188,7 @@ def test_a_flake_that_lives_beside_the_file_is_held_only_to_what_builds_the_proj
         ("(cd web && yarn)\n./serve &\necho ok", "echo ok", ["downloads", "server"]),
         ("{{pkgs.jq}}/bin/jq . x\nexec zsh", "{{pkgs.jq}}/bin/jq . x", ["leaves"]),
         ("cat <<EOF\nnpm install\nEOF\ngo env GOPATH", "cat <<EOF\nnpm install\nEOF\ngo env GOPATH", []),
+        ("V=$(curl x)\nexport A=$B/$V-x86_64/bin/", "", ["downloads", "depends"]),
         ("if true; then", "", ["not-bash"]),
     ],
 )

@@ -4,7 +4,10 @@ import pytest
 
 from autodev.core.environment import could_execute, from_template, hook, variable
 from autodev.core.need import Evidence, Weight
-from support.resolving import plan_of
+from autodev.core.settings import Settings
+from autodev.resolve.resolver import resolve
+from autodev.verify.project_code import absent
+from support.resolving import Packages, plan_of
 
 SEEN = Evidence("settings", 1, "sets it")
 GO = {"go.mod": "module a\n\ngo 1.24\n"}
@@ -87,3 +90,14 @@ def test_bad_settings_are_named(folder, autodev, settings, said):
     ran = autodev("generate", folder({**GO, "autodev.toml": settings}), "--verify", "none")
     assert ran.status == 2
     assert said in ran.err
+
+
+def test_what_a_models_flake_lacks_is_named():
+    plan = plan_of(variable("KEPT", "1", SEEN), variable("LOST", "1", SEEN), hook("true", SEEN))
+    assert absent(plan, '{ KEPT = "1"; }') == ["LOST", "hook"]
+
+
+def test_path_is_extended_by_each_source_and_a_parts_shell_finds_the_top():
+    paths = [variable("PATH", from_template(f"{{{{root}}}}/{name}:{{{{env.PATH}}}}"), SEEN) for name in "ab"]
+    (lines,) = resolve(paths, Settings(), Packages(), lambda *_: False, folder="apps/web").shell.hook
+    assert [f"{{PROJECT_ROOT%/*/*}}/{name}:" in lines for name in "ab"] == [True, True]

@@ -111,6 +111,8 @@ def _result(planner: Planner, outcome: solve.Outcome) -> Result:
         result.shells = shell_reports(best.plan) if best.origin is Origin.RULES else []
         result.notes = worded([*(best.plan.notes if best.origin is Origin.RULES else ()), *best.notes])
         result.notes += worded(moving.left_behind(planner.project, best.plan))
+        if best.origin is Origin.MODEL and (lacking := project_code.absent(planner.plan, best.text)):
+            warnings.append(Notice("settings.not-in-models", names=lacking))
         warnings += [*(each.notice for each in verdict.unmet if not each.package), *best.warnings, *verdict.warnings]
         (warnings if outcome.accepted else result.problems).extend(map(_described, verdict.problems))
     if outage := planner.connection.outage:

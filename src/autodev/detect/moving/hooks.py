@@ -73,8 +73,8 @@ def _objection(node: Node, text: str, missing: set[str]) -> str | None:
         return "server"
     if any(each.type == "command_name" and shell.source(each) == "exec" for each in nodes):
         return "leaves"
-    used = {shell.source(each) for each in nodes if each.type in ("variable_name", "command_name")}
-    used.update(re.findall(r"\{\{env\.(\w+)", text))
+    used = {shell.source(each) for each in nodes if each.type == "command_name"}
+    used.update(re.findall(r"(?:\{\{env\.|\$\{?)(\w+)", text))
     if any(map(pattern("moving", "own_variables").fullmatch, used)):
         return "tool"
     return "depends" if used & missing else None
