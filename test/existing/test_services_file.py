@@ -1,5 +1,6 @@
 """services.nix goes wherever the flake goes."""
 
+import re
 import subprocess
 
 import pytest
@@ -7,6 +8,10 @@ import pytest
 from support.nix import flake
 
 REDIS = {".env.example": "REDIS_URL=redis://localhost:6379\n", "package.json": "{}"}
+
+
+def nix(root):
+    return (root / "flake.nix").read_text()
 
 
 def git(root, *words):
@@ -87,6 +92,18 @@ def test_an_extension_is_added_to_the_server_and_removed_from_it(standin, autode
     assert autodev("check", root).status == 0
     assert autodev("remove", word, "-C", root).status == 0
     assert (root / "flake.nix").read_text() == before
+
+
+@pytest.mark.parametrize(
+    ("own", "after"),
+    [("p: [ p.postgis ]", "[ p.postgis p.pgvector ]"), ("p: with p; [ postgis ]", "[ postgis pgvector ]")],
+)
+def test_an_extension_joins_the_users_own_list(standin, autodev, folder, own, after):
+    root = folder({"flake.nix": flake(f"(pkgs.postgresql.withPackages ({own}))")})
+    assert autodev("add", "pgvector", "-C", root).status == 0
+    assert sorted(after.split()) == sorted(re.search(r"withPackages [^[]*(\[.*?\])", nix(root))[1].split())
+    assert autodev("remove", "pgvector", "-C", root).status == 0
+    assert f"pkgs.postgresql.withPackages ({own})" in nix(root)
 
 
 def test_an_unknown_extension_is_named(autodev, folder):

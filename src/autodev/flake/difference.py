@@ -10,7 +10,20 @@ from itertools import dropwhile
 
 from autodev.core.notice import Notice
 from autodev.core.shell import OLDER_SET, Input, Package, Shell, release_of
-from autodev.flake import allow, attributes, beside, bindings, edit, hook, overlays, sharing, shells, text
+from autodev.flake import (
+    allow,
+    attributes,
+    beside,
+    bindings,
+    edit,
+    hook,
+    modules,
+    overlays,
+    scope,
+    sharing,
+    shells,
+    text,
+)
 from autodev.flake.add import add
 from autodev.flake.inputs import inputs
 from autodev.flake.mentions import mentions
@@ -18,6 +31,7 @@ from autodev.flake.packages import Entry, entries
 from autodev.flake.render import expression, render
 from autodev.flake.revision import Reviser
 from autodev.flake.source import Flake, UnsafeEditError
+from autodev.flake.spelling import written_out
 from autodev.flake.tidy import tidied
 
 
@@ -206,6 +220,8 @@ class _Change(Reviser):
             self._comment(package, was)
             return
         listed = self._listed(self.flake, package, was)
+        if len(listed) == 1 and attr not in self.switched and self._own_modules(listed[0], package, was):
+            return
         settled = was or package.systems or attr in self.switched
         if not same and not any(settled or not entry.within.conditional for entry in listed):
             with self._step(Notice("flake.added", attr=attr), "cannot_add", attr=attr):
@@ -217,6 +233,16 @@ class _Change(Reviser):
             with self._step(None if attr in self.switched else done, "cannot_change", attr=attr, text=self.whole(text)):
                 self._change(package, was, moves=moves)
             self._comment(package, was)
+
+    def _own_modules(self, entry: Entry, package: Package, was: Package | None) -> bool:
+        """Whether the change was one to the list of a `withPackages` that is written in the flake's own way."""
+        old, new = written_out(expression(was), self.before.bindings) if was else "", self.whole(expression(package))
+        if ".withPackages (" not in old + new or self.spells(scope.value(entry.expr), old or None):
+            return False
+        start = self.flake
+        with self._step(Notice("flake.changed", attr=package.attr), "cannot_change", attr=package.attr, text=new):
+            self.flake = modules.following(entry.expr, old, new) or self.flake
+        return self.flake is not start
 
     def _add(self, package: Package) -> None:
         later = list(dropwhile(lambda each: each != package, self.new.values()))[1:]
