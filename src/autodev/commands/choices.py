@@ -38,9 +38,19 @@ def read_choices(flake: Flake, planner: Planner, add: Sequence[str], remove: Seq
         wanted,
         gone=[attr for attr in unwanted if attr in listed],
         absent=[name for name in unwanted if name not in listed],
-        added=tuple(word for word in wanted if wishes.names_a_version(word) or program(word) not in chosen),
+        added=(
+            *(e for e in wanted if wishes.names_a_version(e) or program(e) not in chosen),
+            *_kept(unwanted, planner),
+        ),
         removed=tuple(releases.current(attr) for attr in unwanted if program(attr) not in staying),
     )
+
+
+def _kept(unwanted: list[str], planner: Planner) -> list[str]:
+    """The server, where only an extension that now goes had asked for it."""
+    asking = [e.need.name for e in planner.plan.choices if e.package and program(e.package.attr) == "postgresql"]
+    orphaned = asking and all(name in unwanted and extensions.requested(name) for name in asking)
+    return ["postgresql"] if orphaned and "postgresql" not in map(program, unwanted) else []
 
 
 def _unwanted(word: str, listed: list[str], planner: Planner) -> str:
