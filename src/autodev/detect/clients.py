@@ -13,6 +13,7 @@ from autodev.detect.scope import SOURCES, TESTS, is_aside, is_test
 from autodev.project.view import File, Project
 
 MAX_SETTINGS = 200_000  # characters
+MAX_SECTIONS = 100  # in one file
 SQL = {"postgresql", "mysql"}
 COMMENT = re.compile(r"^[ \t]*(?:#|//|/?\*|;|<!--|-- ).*", re.MULTILINE)
 ELSEWHERE = re.compile(r"prod|staging|docker|deploy|helm|k8s", re.IGNORECASE)
@@ -71,7 +72,7 @@ def _read_sections(project: Project) -> Iterator[tuple[Evidence, Connection]]:
             other = row.get("unless")
             engine = other["engine"] if other and other["has"] in file.beside(other["file"]).text else row.get("engine")
             text = with_defaults(first(file, text, MAX_SETTINGS))
-            for section in re.finditer(row["section"], text):
+            for section in first(file, list(re.finditer(row["section"], text)), MAX_SECTIONS, "database settings"):
                 weight = Weight.MANIFEST if row.get("decisive") and not TESTS.search(file.path) else Weight.HINT
                 evidence = file.cite("", text.count("\n", 0, section.start()) + 1, weight)
                 for each in in_section(section[0], bare=row.get("bare", False), engine=engine or ""):

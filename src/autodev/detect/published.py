@@ -78,12 +78,12 @@ def _connections(project: Project, servers: list[Need]) -> Iterator[Connection]:
         yield from connections.in_container(*container)
     started = dict.fromkeys(need.evidence.file for need in servers if need.values("image"))
     for file in sorted(map(project.file, started), key=lambda file: "compose" not in file.name):
-        for each in _in_yaml(file.yaml(), MAX_DEPTH) if file.name.endswith((".yml", ".yaml")) else ():
+        for each in _in_yaml(file.yaml(), MAX_DEPTH, set()) if file.name.endswith((".yml", ".yaml")) else ():
             # Rails takes DATABASE_URL for every environment, so the one that CI has for its tests would do harm.
             yield replace(each, variables={}) if project.find("database.yml") else each
 
 
-def _in_yaml(data: Data, depth: int) -> Iterator[Connection]:
+def _in_yaml(data: Data, depth: int, seen: set[int]) -> Iterator[Connection]:
     """A compose file's or CI's servers, and the variables that anything else there is given."""
     given = data["env"] or data["environment"] or data["variables"]
     pairs = [(name, value.text) for name, value in given.entries.items()] or [
@@ -95,8 +95,9 @@ def _in_yaml(data: Data, depth: int) -> Iterator[Connection]:
     yield from served or connections.in_variables(variables)
     children = list(data) if isinstance(data.value, list) else list(data.entries.values())
     for child in children if depth else ():
-        if isinstance(child.value, dict | list):
-            yield from _in_yaml(child, depth - 1)
+        if isinstance(child.value, dict | list) and id(child.value) not in seen:  # an alias repeats what was read
+            seen.add(id(child.value))
+            yield from _in_yaml(child, depth - 1, seen)
 
 
 def _options(service: str, found: list[Connection], kept: str) -> Options:

@@ -45,7 +45,7 @@ class Server:
     @property
     def port(self) -> int:
         ports = (int(port) for port in self.values(Detail.PORT) if re.fullmatch(r"[0-9]{1,5}", port))
-        return next((port for port in ports if 1024 <= port < 65536), int(self.row["port"]))
+        return next((port for port in ports if 0 < port < 65536), int(self.row["port"]))
 
     def variables(self) -> dict[str, str]:
         """The project's own follow the port that won, and one that could choose code to run is never among them."""
