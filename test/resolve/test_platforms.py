@@ -41,7 +41,7 @@ def variables_after(shell, folder, replaced, **given):
 
 
 def test_every_row_names_a_feature_and_a_note_that_exist():
-    rules = [Rule(**row) for group in ("firmware", "ide", "project") for row in table("platforms")[group]]
+    rules = [Rule(**row) for group in ("firmware", "ide", "project", "pygobject") for row in table("platforms")[group]]
     needs = [need for rule in rules for need in from_specs(rule.needs, Evidence("", 1, ""))]
     assert {need.name for need in needs if need.naming == "feature"} <= features().keys()
     assert {row["note"] for row in features().values() if "note" in row} <= wording("platforms").keys()
@@ -255,6 +255,10 @@ def test_desktop_toolkits_find_their_plug_ins(plan):
     assert "pkgs.qt6.qtdeclarative" in qml.env["QML2_IMPORT_PATH"]
 
 
+def test_pygobject_gets_the_toolkit_that_it_loads(plan):
+    assert {"gtk4", "gobject-introspection"} <= listed(plan("pygobject"))
+
+
 def test_qt_without_qml_gets_only_its_plug_ins(plan):
     assert list(plan("qt 5").shell.env) == ["QT_PLUGIN_PATH"]
 
@@ -273,6 +277,8 @@ def test_a_conda_environment_is_created_from_the_top_wherever_its_file_lies(proj
     [
         ({"env.yml": ENVIRONMENT, "requirements.txt": "numpy"}, False),
         ({"env.yml": ENVIRONMENT, "requirements.txt": "numpy", "README.md": "conda env create -f env.yml"}, True),
+        ({"env.yml": "name: a\ndependencies:\n  # first\n\n  - conda-forge::numpy\n"}, True),
+        ({"env.yml": "name: a\ndependencies:\n" + "# " * 80 + "\n"}, False),
         ({"docs/environment.yml": ENVIRONMENT}, False),
         ({"env/Chart.yaml": "name: a\ndependencies:\n  - name: redis\n"}, False),
     ],

@@ -49,6 +49,7 @@ PROJECTS = {
     "flutter": {"pubspec.yaml": "dependencies:\n  flutter:\n    sdk: flutter\n", "lib/main.dart": ""}
     | android("compileSdk = flutter.compileSdkVersion\nndkVersion = flutter.ndkVersion", folder="android/"),
     "tauri": {"Cargo.toml": "[package]\nname = 'a'\n[dependencies]\ntauri = '2'\n", "src/main.rs": ""},
+    "pygobject": {"requirements.txt": "PyGObject\n", "app.py": 'import gi\ngi.require_version("Gtk", "4.0")\n'},
     "qt 5": cmake("find_package(Qt5 REQUIRED COMPONENTS Widgets)"),
     "qml": cmake("find_package(Qt6 REQUIRED COMPONENTS Quick Svg)"),
     "conda": {"envs/gpu.yml": "name: a\ndependencies:\n  - python=3.12\n  - numpy\n", "train.py": "import numpy"},

@@ -36,7 +36,7 @@ def files(project: Project) -> list[File]:
 
 def _is_environment(file: File) -> bool:
     """Helm charts and Ansible roles have `dependencies` too, but not a list of plain names beside these keys."""
-    listed = re.search(r"(?m)^dependencies: *(?:#.*)?\s+(?:#.*\s+)*- +[\"']?[\w.:-]*\w(?![\w.-]*: )", file.text)
+    listed = re.search(r"(?m)^dependencies:.*\n\s*(?:#.*\n\s*)*- +(?![\w-]+:\s)[\"']?\w", file.text)
     return bool(listed and re.search(r"(?m)^(?:channels|name):|^ *- +python\b", file.text))
 
 

@@ -10,11 +10,13 @@ from autodev.detect.base import detector, table, tool
 from autodev.detect.ecosystems import jvm_builds as builds
 from autodev.detect.ecosystems.javascript import dependencies
 from autodev.detect.ecosystems.jvm import SUFFIXES, gradle_tops
+from autodev.detect.limits import first
 from autodev.detect.scope import mainly
 from autodev.project.view import File, Project
 
+MAX_SETTINGS = 100  # different ways in which one is written
 PLUGIN = re.compile(r"com\.android\.(?:application|library|kotlin|tools\.build)")
-MODULE = re.compile(r"\bcompileSdk|^\s*android(?:Library)? *\{|plugin\W+com\.android\.", re.MULTILINE)
+MODULE = re.compile(r"\bcompileSdk|^[ \t]*android(?:Library)? *\{|plugin\W+com\.android\.", re.MULTILINE)
 SETTINGS = {
     "platforms": r"compileSdk(?:Version)?",
     "build-tools": r"buildToolsVersion",
@@ -56,7 +58,7 @@ def _driver(top: File, scripts: list[File]) -> File | None:
 
 def _sdk(top: File, module: File, scripts: list[File], driver: File | None) -> Iterator[Need]:
     text, names = "\n".join(map(builds.without_comments, scripts)), builds.gradle_names(top)
-    parts = {part: _values(setting, SHAPES[part], text, names) for part, setting in SETTINGS.items()}
+    parts = {part: _values(top, setting, SHAPES[part], text, names) for part, setting in SETTINGS.items()}
     react = _react_native(driver)
     plugin = _plugin_version(top, text, names) or react.get("plugin", "")
     # Where the plugin's version cannot be read, the NDK and CMake are those of a recent one.
@@ -89,7 +91,7 @@ def _react_native(driver: File | None) -> dict[str, str]:
 
 
 def _plugin_version(top: File, text: str, names: dict[str, str]) -> str:
-    written = [match[1] for match in PLUGIN_VERSION.finditer(text)]
+    written = first(top, list(dict.fromkeys(PLUGIN_VERSION.findall(text))), MAX_SETTINGS, "settings")
     catalog = top.beside("gradle/libs.versions.toml").toml()
     for entry in (*catalog["plugins"].entries.values(), *catalog["libraries"].entries.values()):
         if PLUGIN.match(entry["id"].text or entry["module"].text or entry["group"].text or entry.text):
@@ -98,8 +100,9 @@ def _plugin_version(top: File, text: str, names: dict[str, str]) -> str:
     return show_version(parse_version(next(filter(None, found), ""))[:2])
 
 
-def _values(setting: str, shape: str, text: str, names: dict[str, str]) -> list[str]:
+def _values(top: File, setting: str, shape: str, text: str, names: dict[str, str]) -> list[str]:
     """Every version that the scripts give a setting, oldest first."""
-    written = re.findall(rf"\b{setting}\b[ =(]*(?:\{{\s*version *= *)?(.{{1,200}})", text)
+    every = re.findall(rf"\b{setting}\b[ =(]*(?:\{{\s*version *= *)?(.{{1,200}})", text)
+    written = first(top, list(dict.fromkeys(every)), MAX_SETTINGS, "settings")
     found = {builds.gradle_value(each, shape, text, names) for each in written if not each.startswith("flutter.")}
     return sorted(found - {""}, key=parse_version)
