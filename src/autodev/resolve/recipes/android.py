@@ -76,7 +76,8 @@ def _at_hand(draft: Draft, pick: Pick, part: str, asked: list[str]) -> list[str]
         found = next((each for each in offered if parse_version(each) >= parse_version(wanted)), offered[-1])
         chosen.add(found)
         name = f"android-sdk-{part}"
-        requirement = Requirement(need, pick.package, frozenset({name}), None, Constraint.exactly(wanted), module=name)
+        pnames = frozenset({name, f"{name}-bundle"})
+        requirement = Requirement(need, pick.package, pnames, None, Constraint.exactly(wanted), module=name)
         if found != wanted:
             notice = Notice("platforms.android-part", part=part, wanted=wanted, evidence=need.evidence, found=found)
             unmet = Unmet(Lack.VERSION, name, need.evidence, notice, wanted)
