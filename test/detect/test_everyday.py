@@ -166,3 +166,12 @@ def test_cmake_s_test_programs_run_without_add_test(project, programs, passes):
 )
 def test_what_an_old_project_depends_on_caps_its_toolchain(project, files, tool, cap):
     assert [need.version.text for need in detect(project(files)) if need.name == tool and need.version] == [cap]
+
+
+@pytest.mark.parametrize(("name", "required"), [("test", True), ("deploy", False)])
+def test_a_compose_file_does_not_stand_in_for_the_server_of_ci_s_tests(project, name, required):
+    files = GO | {
+        "compose.yaml": "services:\n  db:\n    image: postgres:15\n    ports: ['5432:5432']\n",
+        ".github/workflows/ci.yml": f"on: push\njobs:\n  {name}:\n    services: {{db: {{image: postgres}}}}\n",
+    }
+    assert ("service:postgresql" in found(project(files))) == required

@@ -18,3 +18,4 @@ class Detail(StrEnum):
     VARIABLE = auto()  # `NAME=value`, a default for the server's clients; may repeat
     CONFIGURED = auto()  # with any value: the project's settings find the server without a variable for its URL
     SUPPLIED = auto()  # with any value: a compose file starts it in daily use, so only a proof has to
+    TESTED = auto()  # with any value: CI's test job starts it, so a compose file does not stand in for it

@@ -6,6 +6,7 @@ from collections.abc import Iterable
 from dataclasses import replace
 
 from autodev.core.need import Detected, Naming, Need, Supplied, Weight
+from autodev.core.service import Detail
 from autodev.detect import ecosystems, exact, parts, published, sources, views
 from autodev.detect.base import DETECTORS, Detect, table
 from autodev.detect.unreadable import unreadable
@@ -54,7 +55,7 @@ def _from_the_top(project: Project) -> list[Need]:
         weak = need.evidence.weight is Weight.HINT or (
             need.kind == "service" and need.evidence.file not in project.left_behind
         )
-        if not weak or (need.naming, need.name) not in supplied:
+        if not weak or need.values(Detail.TESTED) or (need.naming, need.name) not in supplied:
             needs.append(exact.enforced(project, need))
         elif need.kind == "service" or need.version:
             needs.append(replace(need, required=False))

@@ -4,6 +4,7 @@ import re
 from dataclasses import replace
 
 from autodev.core.need import Naming, Need, Weight
+from autodev.core.service import Detail
 from autodev.detect.limits import within
 from autodev.detect.scripts.follow import Workflow
 from autodev.detect.scripts.programs import IMAGE, image_name, listed, server_version, services
@@ -70,7 +71,8 @@ def _job(workflow: Workflow, job: Job, site: Site) -> None:
         required = site.required and not (choice and service in ("postgresql", "mysql"))
         evidence = file.cite(f"starts {image}{site.where}", image, Weight.HINT)
         version = server_version(image) if site.required else None
-        workflow.found.append(Need(Naming.SERVICE, service, evidence, version, required, options=IMAGE))
+        options = (*IMAGE, (Detail.TESTED, "true"))
+        workflow.found.append(Need(Naming.SERVICE, service, evidence, version, required, options=options))
     for step in job.steps:
         here = site.only_if(step.certain and not _is_side(HOUSEKEEPING.sub("", step.title)))
         if isinstance(step, JobCommand):
