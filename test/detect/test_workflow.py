@@ -141,7 +141,7 @@ def test_too_many_parts_are_cut_with_a_warning(project):
 def test_pip_installs_development_lists_and_the_runner_into_a_venv(steps):
     files = PYTEST | {"requirements.txt": "six", "requirements-dev.txt": "mock", "requirements-docs.txt": "sphinx"}
     assert steps(files) == [
-        "python3 -m venv .venv",
+        "test -x .venv/bin/pip || python3 -m venv .venv",
         f"{VENV}pip install -r requirements-dev.txt -r requirements.txt",
         f"{VENV}pip install pytest",
         f"{VENV}python -m pytest tests",

@@ -15,12 +15,14 @@ from autodev.resolve.names import program
 GEMS, LIBRARY = hook.folder("GEM_HOME", ".gems"), hook.folder("R_LIBS_USER", ".r-library")
 
 
-def entered(start, folder="", **env):
+def entered(start, folder="", says="", **env):
     """The root that the hook finds, under the strictest options that direnv sets."""
-    script = "\n".join(hook.entries(Shell("", hook=[GEMS], folder=folder))).replace("''${", "${").replace("'''", "''")
+    script = "\n".join(hook.entries(Shell("", hook=[GEMS], folder=folder))).replace("''${", "${").replace("''\\'", "'")
     command = ["bash", "-euc", f"{script}\nprintenv PROJECT_ROOT"]
     env |= {"PATH": os.environ["PATH"], "PWD": str(start)}
-    return subprocess.run(command, cwd=start, env=env, capture_output=True, text=True, check=True).stdout[:-1]
+    done = subprocess.run(command, cwd=start, env=env, capture_output=True, text=True, check=True)
+    assert says in done.stderr if says else not done.stderr
+    return done.stdout[:-1]
 
 
 @pytest.fixture
@@ -39,7 +41,7 @@ def test_the_root_is_the_flakes_folder_from_anywhere_below_it(root, tmp_path):
 
 def test_from_outside_it_is_the_current_folder_unless_it_is_given(root, tmp_path):
     assert entered(tmp_path, DEV_SHELL_ROOT=root.name) == str(root)
-    assert entered(tmp_path) == str(tmp_path)
+    assert entered(tmp_path, says="DEV_SHELL_ROOT") == str(tmp_path)
 
 
 @pytest.mark.parametrize("part", ["src/deep", "a b/$(false) `false` \"${x}\" '' \\"])

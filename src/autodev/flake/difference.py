@@ -296,6 +296,8 @@ class _Change(Reviser):
         for entry in _only(self.before.hook, self.after.hook):
             self._unhook(entry)
         for entry in _only(self.after.hook, self.before.hook):
+            if hook.would_hide_modules(entry, "\n".join(file.text for file in self.flake.sources), render(self.after)):
+                continue
             with self._step(Notice("flake.hook_added", line=hook.summary(entry)), "cannot_hook", line=entry):
                 self._add_to_hook(entry)
         if attributes.hook_uses_root(self.original) and not attributes.hook_uses_root(self.flake):

@@ -7,6 +7,7 @@ whole. It may name `$PROJECT_ROOT`: the lines that set this are written ahead of
 import re
 
 from autodev.core.shell import Shell
+from autodev.flake.text import in_script
 
 ROOT = "PROJECT_ROOT"
 # The first and last lines of the one entry that holds the project's own variables and hook.
@@ -14,6 +15,8 @@ OWN_START, OWN_END = "# The project's own settings", "# End of the project's own
 # Nix tells a hook nothing of where its flake lies. Whoever enters from outside the project can, with this variable.
 GIVEN_ROOT = "DEV_SHELL_ROOT"
 _FOLDER = re.compile(rf'export (\w+)="\${ROOT}/([\w.-]+)"\n')
+_ISOLATES_PYTHON = re.compile(r"^unset PYTHONPATH$|-m venv .*\.made-for", re.MULTILINE)
+_GIVES_MODULES = re.compile(r"python\d*(?:Packages|\.pkgs|\.withPackages)(?:\.[\w-]+)?|extraLibs|PYTHONPATH ?=")
 
 
 def entries(shell: Shell) -> list[str]:
@@ -27,10 +30,11 @@ def uses_root(text: str) -> bool:
 
 def root(shell: Shell) -> str:
     """Sets `$PROJECT_ROOT`, from the nearest folder with a flake.nix, or else from the current one."""
-    below = re.sub(r'[\\"$`]', r"\\\g<0>", f"/{shell.folder}" if shell.folder else "")
-    below = below.replace("''", "'''").replace("${", "''${")
+    below = _quoted(f"/{shell.folder}" if shell.folder else "")
     return (
         "root=$(pwd -P); while [[ $root && ! -f $root/flake.nix ]]; do root=''${root%/*}; done\n"
+        f"""[[ $root''${{{GIVEN_ROOT}-}} ]] || echo "No flake.nix here or above, so the shell keeps its files here. """
+        f'Set {GIVEN_ROOT} to move them." >&2\n'
         f"""export {ROOT}=$(realpath -m "''${{{GIVEN_ROOT}:-''${{root:-.}}}}{below}")"""
     )
 
@@ -40,6 +44,15 @@ def top(shell: Shell) -> str:
     return ROOT + f"%{'/*' * len(shell.folder.split('/'))}" * bool(shell.folder)
 
 
+def in_project(path: str) -> str:
+    """One word of bash for a path below `$PROJECT_ROOT`."""
+    return f'"${ROOT}/{_quoted(path)}"'
+
+
+def _quoted(path: str) -> str:
+    return in_script(re.sub(r'[\\"$`]', r"\\\g<0>", path))
+
+
 def make_folder(path: str) -> str:
     """A command that makes a folder which git ignores. `path` stands in double quotes, and is most often a variable."""
     return f"""mkdir -p "{path}" && echo '*' >"{path}/.gitignore\""""
@@ -47,13 +60,19 @@ def make_folder(path: str) -> str:
 
 def folder(variable: str, name: str) -> str:
     """An entry that makes such a folder in the project, and exports its path."""
-    return f'export {variable}="${ROOT}/{name}"\n' + make_folder(f"${variable}")
+    return f"export {variable}={in_project(name)}\n" + make_folder(f"${variable}")
 
 
 def spellings(entry: str) -> list[str]:
     """An entry, and the lines that earlier versions wrote in its place."""
     found = _FOLDER.match(entry)
     return [entry, f'export {found[1]}="$PWD/{found[2]}"', f'mkdir -p "${found[1]}"'] if found else [entry]
+
+
+def would_hide_modules(entry: str, flake: str, planned: str) -> bool:
+    """Whether an entry would keep Python from modules that a flake gives it in a way that the planned one does not."""
+    own = set(_GIVES_MODULES.findall(flake)) - set(_GIVES_MODULES.findall(planned))
+    return bool(own and _ISOLATES_PYTHON.search(entry))
 
 
 def summary(entry: str) -> str:

@@ -35,6 +35,7 @@
 
             shellHook = ''
               root=$(pwd -P); while [[ $root && ! -f $root/flake.nix ]]; do root=''${root%/*}; done
+              [[ $root''${DEV_SHELL_ROOT-} ]] || echo "No flake.nix here or above, so the shell keeps its files here. Set DEV_SHELL_ROOT to move them." >&2
               export PROJECT_ROOT=$(realpath -m "''${DEV_SHELL_ROOT:-''${root:-.}}")
               export PATH="${services}/bin:$PATH" SERVICES_ROOT="$PROJECT_ROOT"
               eval "$(services env)"

@@ -28,6 +28,25 @@
             ++ pkgs.lib.optionals pkgs.stdenv.hostPlatform.isLinux [
               pkgs-24_11.gcc # compiles against the glibc of this python3
             ];
+
+            shellHook = ''
+              root=$(pwd -P); while [[ $root && ! -f $root/flake.nix ]]; do root=''${root%/*}; done
+              [[ $root''${DEV_SHELL_ROOT-} ]] || echo "No flake.nix here or above, so the shell keeps its files here. Set DEV_SHELL_ROOT to move them." >&2
+              export PROJECT_ROOT=$(realpath -m "''${DEV_SHELL_ROOT:-''${root:-.}}")
+              unset PYTHONPATH
+              # A virtual environment on this Python. One that you made yourself is never changed.
+              venv="$PROJECT_ROOT/.venv" python=$(realpath "$(type -P python3)")
+              if [[ -e $venv && ! -e $venv/.made-for && ! $venv/bin/python -ef $python ]]; then
+                echo "$venv is on another Python, so this shell uses $venv-nix. Delete it to have just one." >&2
+                venv+=-nix
+              fi
+              if [[ ! -e $venv || -e $venv/.made-for && $(<"$venv/.made-for") != "$python $venv" ]]; then
+                [[ ! -e $venv ]] || echo "$venv is out of date, and is made again. Install your packages anew." >&2
+                rm -rf "$venv" && mkdir -p "$venv" && echo '*' >"$venv/.gitignore" && touch "$venv/.made-for"
+                "$python" -m venv "$venv" && echo "$python $venv" >"$venv/.made-for"
+              fi
+              export VIRTUAL_ENV=$venv PATH=$venv/bin:$PATH
+            '';
           };
         }
       );

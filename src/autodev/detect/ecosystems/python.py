@@ -12,7 +12,7 @@ from autodev.core.version import Constraint
 from autodev.detect import caps, conda, ranges
 from autodev.detect.base import detector, table, tool
 from autodev.detect.dependencies import from_table, model_server, reachable, supplied
-from autodev.detect.ecosystems import python_caps
+from autodev.detect.ecosystems import python_caps, python_stdlib
 from autodev.detect.ecosystems import python_manifests as manifests
 from autodev.detect.ecosystems.python_manifests import Dependency
 from autodev.detect.pins import constraint, first_line, pin_weight
@@ -44,6 +44,8 @@ def detect(project: Project) -> Iterator[Detected]:
         yield from caps.needs("python3", python_caps.caps(file, declared[file]))
     if not main and mainly(project, "py ipynb"):
         yield from _scripts(project)
+    if main or mainly(project, "py ipynb"):
+        yield from python_stdlib.split_off(project, [(file, item) for file in main for item in declared[file]])
     for file in own(project, "pixi.toml"):
         yield tool("pixi", file.cite("is a Pixi workspace"), required=not is_side(file))
     yield from _pins(project)
@@ -211,7 +213,7 @@ def _scripts(project: Project) -> Iterator[Detected]:
 
 
 def _imported(file: File, module: str, line: int, local: set[str]) -> Iterator[Need]:
-    if module in local or module == "google" or (module in sys.stdlib_module_names and module != "tkinter"):
+    if module in local or module == "google" or module in sys.stdlib_module_names:
         return
     package = table("python")["imports"].get(module, manifests.normalise(module))
     evidence = file.cite(f"imports {module}", line)

@@ -15,7 +15,15 @@ from autodev.detect.connections import started_in_ci
 from autodev.detect.limits import first, within
 from autodev.detect.scope import is_aside, own
 from autodev.detect.scripts import shell as script
-from autodev.detect.scripts.installs import STANDALONE, Install, choose, downloaded, language_packages, system_packages
+from autodev.detect.scripts.installs import (
+    STANDALONE,
+    Install,
+    choose,
+    downloaded,
+    is_global,
+    language_packages,
+    system_packages,
+)
 from autodev.detect.scripts.make import Makefile
 from autodev.detect.scripts.own import own_programs
 from autodev.detect.scripts.programs import canonical, is_familiar, listed, services
@@ -133,6 +141,9 @@ class Workflow:
                 self.command(f"cargo-{sub}", file, line, here)
         elif name == "git" and rest[:1] == ["lfs"]:
             self.command("git-lfs", file, line, replace(site, trust=Trust.ANY))
+        elif name == "npm" and site.required and is_global(words, others=site.origin == "tasks"):
+            evidence = file.cite(f"runs npm {rest[0]}{site.where}", line, Weight.HINT)
+            self.found.append(Need(Naming.FEATURE, "npm-link", evidence))
         elif name == "autoreconf":
             for part in ("autoconf", "automake") if self.project.find("Makefile.am") else ("autoconf",):
                 self.command(part, file, line, site)

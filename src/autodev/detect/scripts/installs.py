@@ -76,6 +76,13 @@ def downloaded(words: Sequence[str]) -> list[str]:
     return [command for command in map(command_for, names) if command in listed("known")]
 
 
+def is_global(words: Sequence[str], *, others: bool) -> bool:
+    """Whether a call of npm puts a package of the project's, or with `others` any, into npm's global folder."""
+    verb, *names = operands(list(words[1:])) or [""]
+    counts = others or all(name.startswith(".") or name.endswith(".tgz") for name in names)
+    return verb in ("link", "ln") or (verb in ("i", "install") and counts and not {"-g", "--global"}.isdisjoint(words))
+
+
 def _matches(key: str, name: str) -> bool:
     return re.fullmatch(table("system_packages")[key], name, re.VERBOSE) is not None
 

@@ -9,6 +9,7 @@ from autodev.resolve.recipes import (
     features,
     loader,
     matching,
+    python,
     runtimes,
     rust,
     services,
@@ -35,7 +36,7 @@ def apply(draft: Draft, *, plain: bool) -> None:
         for recipe in (*runtimes.RECIPES, *bundles.RECIPES, services.with_extensions, loader.wrap):
             recipe(draft)
         features.cross_prefixes(draft)
-    for recipe in (*environment.RECIPES, services.command):
+    for recipe in (python.apply, *environment.RECIPES, services.command):
         recipe(draft)
     android.compose(draft, plain=plain)
     features.apply(draft, plain=plain)

@@ -13,6 +13,9 @@ from autodev.resolve.plan import Requirement
 from autodev.resolve.tables import table
 from autodev.resolve.wants import Want, Wants
 
+# Names from imports and distributions. Python has gdbm built in.
+PYTHON_NAMES = {"yaml": "pyyaml", "gi": "pygobject3", "pil": "pillow", "cairo": "pycairo", "tk": "tkinter", "gdbm": ""}
+
 
 def _php_extension(name: str) -> str:
     name = name.lower().removeprefix("ext-")
@@ -21,7 +24,7 @@ def _php_extension(name: str) -> str:
 
 def _python_package(name: str) -> str:
     name = re.sub(r"[-_.]+", "-", name.lower())
-    return {"yaml": "pyyaml", "gi": "pygobject3", "pil": "pillow", "cairo": "pycairo"}.get(name, name)
+    return PYTHON_NAMES.get(name, name)
 
 
 def _dotnet_runtime(version: str) -> str:
@@ -84,10 +87,10 @@ def _lacks(draft: Draft, pick: Pick, value: str, attr: str, why: Notice) -> None
         draft.warnings.append(notice)
 
 
-def modules(draft: Draft, pick: Pick, prefix: str) -> str:
+def modules(draft: Draft, pick: Pick, prefix: str, but: str = "") -> str:
     """A Nix list of the tool's modules that nixpkgs has, or "" for none."""
     items: dict[str, tuple[str, ...] | None] = {}
-    for value, attr in _extra(pick):
+    for value, attr in (each for each in _extra(pick) if each[0] != but):
         info = draft.known.get(attr)
         on = tuple(system for system in draft.shell.systems if info and system in info.systems)
         if info and on and not (info.broken or info.unfree or info.insecure):

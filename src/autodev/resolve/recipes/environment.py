@@ -8,8 +8,6 @@ from autodev.resolve.draft import Draft
 def toolchains(draft: Draft) -> None:
     """Keep each package manager on the shell's toolchain, unless nixpkgs lacks the version that the project needs."""
     env = draft.shell.env
-    if (python := draft.tool("python3")) and draft.tool("uv") and not python.shortfall:
-        env |= {"UV_PYTHON_DOWNLOADS": '"never"', "UV_PYTHON_PREFERENCE": '"only-system"'}
     if (go := draft.tool("go")) and go.version == go.versions.firm:
         env["GOTOOLCHAIN"] = '"local"'
     if java := draft.tool("java"):
@@ -20,6 +18,11 @@ def toolchains(draft: Draft) -> None:
     if draft.tool("R"):
         draft.shell.hook.append(hook.folder("R_LIBS_USER", ".r-library"))
         draft.notes.append(Notice("resolve.r-library"))
+    if "npm-link" in draft.wants.features and draft.tool("node"):
+        draft.shell.hook += [
+            hook.folder("NPM_CONFIG_PREFIX", ".npm-global"),
+            'export PATH="$PATH:$NPM_CONFIG_PREFIX/bin"',
+        ]
     if draft.tool("ruby"):
         draft.shell.hook += [hook.folder("GEM_HOME", ".gems"), 'export PATH="$PATH:$GEM_HOME/bin"']
         draft.notes.append(Notice("resolve.gems"))
