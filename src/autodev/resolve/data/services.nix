@@ -24,7 +24,12 @@ let
       unset $(compgen -v PG)
       export PGHOST=127.0.0.1 PGPORT=$port PGUSER=postgres PGDATABASE=postgres
       export PGOPTIONS=--client-min-messages=warning
-      [[ $OSTYPE == darwin* ]] && export LC_ALL=en_US.UTF-8 || export LC_ALL=C.UTF-8
+      # The first locale that works here: in it, two bytes of UTF-8 are one character.
+      letter=$'\xc3\xa9'
+      for locale in C.UTF-8 en_US.UTF-8 C; do
+        export LC_ALL=$locale 2>/dev/null
+        ((''${#letter} == 1)) && break
+      done
       release() { postgres --version | sed -E 's/[^0-9]*([0-9]+).*/\1/'; }
       stored() { cat "$data/PG_VERSION"; }
       init() { unprivileged initdb -D "$1" -U postgres -A trust -E UTF8 --no-sync; }
