@@ -158,10 +158,10 @@ def test_prove_runs_each_part_on_its_own_python_and_mends_only_the_shell_that_la
     assert (alone.status, {step["folder"] for step in alone.json["steps"]}) == (0, {"api"})
 
 
-def test_a_part_has_its_own_folder_and_shares_the_servers(twin, folder, autodev):
+def test_a_part_has_its_own_venv_and_shares_the_servers(twin, folder, autodev):
     twin.needs("python311", "python312", "redis")
     root = folder(part("apps/api", "3.11") | part("apps/worker", "3.12") | {"autodev.toml": 'services = ["redis"]'})
     assert autodev("generate", root, "--verify", "none").status == 0
-    asked = 'test "$SERVICES_ROOT" = "$PWD" && test "$PROJECT_ROOT" = "$PWD/apps/api"'
+    asked = 'test "$SERVICES_ROOT" = "$PWD" && test "$VIRTUAL_ENV" = "$PWD/apps/api/.venv"'
     ran = autodev("check", root, "--shell", "api", "--run", asked)
     assert ran.status == 0, ran.out
