@@ -1,5 +1,7 @@
 """`autodev add` and `autodev remove`."""
 
+import os
+import sys
 from collections.abc import Callable
 from dataclasses import asdict
 from pathlib import Path
@@ -9,12 +11,30 @@ import typer
 
 from autodev.cli import common as c
 from autodev.cli.check import MEANINGS, show_diff
+from autodev.core.errors import InputError
 from autodev.core.notice import worded
 
 Words = Annotated[
     list[str],
     typer.Argument(metavar="PKG...", help="Attributes, commands or everyday names: ffmpeg rg node@22."),
 ]
+
+
+def _without_a_folder(words: list[str], folder: Path, terminal: c.Terminal) -> tuple[list[str], Path]:
+    """Asks about a word that may be meant as the project, as `web` in `add jq web`. Other commands take one there."""
+    from autodev.resolve import families
+    from autodev.resolve.catalog import catalog
+
+    for word in filter(os.path.isdir, words) if folder == Path() and len(words) > 1 else ():
+        if (catalog().info(word) or families.of_command(word)) and not os.path.exists(Path(word, "flake.nix")):
+            continue
+        if not (sys.stdin.isatty() and sys.stderr.isatty()):
+            raise InputError(
+                f"{word} is a folder here. Write `-C {word}` if it is the project, or pkgs.{word} if it is a package."
+            )
+        if terminal.confirm(f"Did you mean {word} as the project's folder, as with `-C {word}`?"):
+            return [each for each in words if each != word], Path(word)
+    return words, folder
 
 
 def _command(adding: bool, summary: str) -> Callable[..., None]:
@@ -36,6 +56,7 @@ def _command(adding: bool, summary: str) -> Callable[..., None]:
         from autodev.flake.packages import entries
 
         with c.Terminal(quiet) as terminal:
+            words, folder = _without_a_folder(words, folder, terminal)
             flags = {"override_inputs": override_input, "allow_unfree": allow_unfree, "allow_insecure": allow_insecure}
             request = c.make_request(folder, terminal, verify=verify, run=run, shell=shell, **flags)
             proposal = change.propose(request, add=words) if adding else change.propose(request, remove=words)
