@@ -11,6 +11,7 @@ from autodev.chat.things import THING
 from autodev.core.need import Weight
 from autodev.core.shell import release_of
 from autodev.flake.inputs import inputs
+from autodev.resolve import descriptions
 from autodev.resolve.catalog import SYSTEM_LETTERS, catalog
 from autodev.resolve.tables import table
 
@@ -18,7 +19,7 @@ MAX_REASONS = 3
 MAX_COMMANDS = 12
 HELP = (
     "I can add, remove and swap packages, change their versions, fix the flake and undo my changes. I can tell you "
-    "what is in the shell, why, at which version, and how to start a service."
+    "what a package does, what is in the shell, why, at which version, and how to start a service."
 )
 # The first that matches is the question's topic.
 _OF_PACKAGES = {
@@ -37,6 +38,7 @@ _OF_PACKAGES = {
     ),
     "versions": r"\bversions\b|\b(?:newer|latest|newest|older|outdated|up to date|upgrade)\b",
     "version": r"\bversion\b|\brelease\b|\bhow (?:old|new|recent)\b|\bon(?: now| at the moment)?\W*$",
+    "about": r"\bwhat(?:'s| is| are| does| do) x(?: (?:and )?x)*(?: \w+ly| even)? (?:do|(?:used |good )?for)\b",
     "why": r"\b(?:why|reason|purpose|point|needs?|needed|requires?|pull\w*|who|for\W*$|doing|come from|came from)\b",
     "commands": r"\b(?:commands?|binar\w+|executables?|programs?|provid\w+|comes? with|ships?)\b",
     "systems": r"\b(?:mac|macos|macbook|darwin|linux|arm|platforms?|systems?)\b",
@@ -82,7 +84,7 @@ def answer(question: Question, facts: Facts, turns: Sequence[Turn]) -> str:
     if not question.words:
         known = _SHELL_ANSWERS.get(question.topic)
         return known(facts) if known else f"I cannot answer that from the flake or the project. {HELP}"
-    reply = _PACKAGE_ANSWERS.get(question.topic, _about)
+    reply = _PACKAGE_ANSWERS.get(question.topic, _described)
     real = [word for word in question.words if facts.held(word) or len(vocabulary.meanings(_name(word))) == 1]
     return "\n".join(reply(word, facts) if word in real else _unreal(word) for word in question.words)
 
@@ -139,6 +141,12 @@ def _reasons(word: str, facts: Facts) -> str:
 
 def _about(word: str, facts: Facts) -> str:
     return f"{_presence(word, facts)} {_reasons(word, facts)}"
+
+
+def _described(word: str, facts: Facts) -> str:
+    attr = _attr(word, facts)
+    description = descriptions.of(attr).description.rstrip(".")
+    return _about(word, facts) + f' nixpkgs describes {attr} as "{description}".' * bool(description)
 
 
 def _version(word: str, facts: Facts) -> str:
@@ -247,6 +255,7 @@ def _inputs(facts: Facts) -> str:
 
 
 _PACKAGE_ANSWERS: dict[str, Callable[[str, Facts], str]] = {
+    "why": _about,
     "version": _version,
     "versions": _versions,
     "impact": _impact,

@@ -5,14 +5,19 @@ from __future__ import annotations
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 
+from autodev.chat import vocabulary
 from autodev.chat.agenda import Change
 from autodev.chat.history import Clarification
+from autodev.chat.leftovers import Leftover
 from autodev.commands import change, files, fix
 from autodev.commands.change import BrokenFlakeError, ChangeError, Proposal
 from autodev.commands.request import Request, for_own_flake
 from autodev.core.notice import worded
 from autodev.core.verdict import Rung
+from autodev.resolve import search
 from autodev.resolve.wishes import UnclearNameError
+
+MAX_UNREAD = 5
 
 
 @dataclass
@@ -43,6 +48,20 @@ def attempt(request: Request, changes: Sequence[Change]) -> Attempt:
             left = [each for each, refusal in zip(left, refusals, strict=True) if not refusal and any(refusals)]
     result.failures = list(dict.fromkeys(result.failures))
     return result
+
+
+def about_unread(unread: Sequence[Leftover], held: Sequence[str]) -> list[Clarification]:
+    """A question for each thing that was not understood, with the packages that it might be."""
+    asked = []
+    for each in unread[:MAX_UNREAD]:
+        exact = [each.text] * (vocabulary.is_attribute(each.text) if each.adding else each.text in held)
+        options = exact or (search.suggest(each.text, 3) if each.adding and not each.plain else [])
+        cure = "Did you mean a package below?" if options else "If it is a package, give its name in backticks."
+        question = f'I did not understand "{each.text}". {cure}'
+        asked.append(Clarification(question, options, "add" if each.adding else "remove"))
+    if rest := unread[MAX_UNREAD:]:
+        asked.append(Clarification(f"Nor did I understand {', '.join(each.text for each in rest)}."))
+    return asked
 
 
 def repaired(request: Request) -> tuple[Proposal | None, Sequence[str]]:

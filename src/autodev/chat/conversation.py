@@ -158,7 +158,7 @@ class _Exchange:
         found, response = self._understood(), self.response
         self.turn.subjects, self.turn.act = found.subjects, found.act
         response.remarks += found.remarks
-        response.clarifications += found.clarifications
+        response.clarifications += [*found.clarifications, *changes.about_unread(found.unread, self.facts.attrs)]
         if found.special is Kind.UNDO:
             self._undo(found.undos)
         elif found.special is Kind.FIX:

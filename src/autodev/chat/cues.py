@@ -74,8 +74,8 @@ _LACKING = re.compile(rf":? (?:command )?not found|(?: just)? {_ABSENT}")
 _NOT_REFUSING = r"(?:(?:do|live) |(?:can't|cannot|won't|fails?|breaks?)(?: \w+){0,5} )without|there(?:'s| is) no"
 _THE_SHELL = re.compile(r"\b(?:shell|flake|dev env\w*|locally)\b")
 _RUN = rf"{THING}(?:(?: ?{SEPARATOR})+ ?{FILLER}{THING})*"
-_PLACES = "|".join(sorted(vocabulary.words("elsewhere")))
-_ELSEWHERE = re.compile(rf"({_RUN}) (?:to|from|in|into|on) (?:(?:the|my|our|your|this) )?(?:\w+ )??(?:{_PLACES})\b")
+PLACES = "|".join(sorted(vocabulary.words("elsewhere")))
+_ELSEWHERE = re.compile(rf"({_RUN}) (?:to|from|in|into|on) (?:(?:the|my|our|your|this) )?(?:\w+ )??(?:{PLACES})\b")
 _OLD, _NEW = (rf"{FILLER}(?P<{side}>{_RUN})" for side in ("old", "new"))
 _SWAPS = [
     re.compile(pattern)
@@ -152,6 +152,17 @@ def lead(shape: str) -> tuple[str, str] | None:
     verb = next((each for each in _PREFIX.finditer(shape) if each.lastgroup not in ("use", "lack", "lacking")), None)
     verb = verb or _SWAPPING.search(shape)
     return (verb[0], shape[: verb.start()]) if verb else None
+
+
+def objects(shape: str) -> tuple[Act | None, str]:
+    """What the first verb that asks for something asks, and the words after it."""
+    verb, before = lead(shape) or ("", "")
+    governing = _governing(before + verb)
+    return governing[0] if governing else None, shape[len(before + verb) :]
+
+
+def heading_act(heading: str) -> Act | None:
+    return next((act for act, said in _HEADINGS if re.search(said, heading)), None)
 
 
 def _swaps(clause: Clause) -> dict[str, Cue]:
@@ -235,11 +246,11 @@ def _by_table(rows: Iterable[tuple[str, str, Act]], thing: Thing, before: str, r
 
 def _headed(clause: Clause, thing: Thing, before: str) -> Cue | None:
     """The cue of a list's heading, or of a label such as "Unused:"."""
-    listed_as = next((act for act, said in _HEADINGS if clause.item and re.search(said, clause.heading)), None)
+    listed_as = heading_act(clause.heading) if clause.item else None
     if listed_as and re.fullmatch(rf"(?:[\w /-]{{1,30}}: )?{FILLER}", before):
         return Cue(listed_as, thing)
     if label := re.fullmatch(rf"([\w /'-]{{1,40}}): {FILLER}", before):
-        labelled = next((act for act, said in _HEADINGS if re.search(said, label[1])), None)
+        labelled = heading_act(label[1])
         return Cue(labelled or Act.ADD, thing, stated=not labelled)
     return None
 

@@ -1,6 +1,7 @@
 """What "it", "the other database" and "what I just added" point at."""
 
 import re
+from collections import deque
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from itertools import chain
@@ -12,6 +13,7 @@ from autodev.chat.things import Pointer, Thing
 from autodev.chat.vocabulary import key
 
 RECENT_TURNS = 6
+RECENT_CLAUSES = 12
 
 
 @dataclass(frozen=True)
@@ -26,7 +28,8 @@ class Referents:
 class Context:
     facts: Facts
     turns: Sequence[Turn]
-    said: list[list[str]] = field(default_factory=list)  # the packages of this message's earlier clauses
+    # The packages of this message's latest clauses.
+    said: deque[list[str]] = field(default_factory=lambda: deque(maxlen=RECENT_CLAUSES))
 
     @property
     def groups(self) -> list[list[str]]:

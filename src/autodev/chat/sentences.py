@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 MAX_SENTENCE = 600
 WRAPPED = 50  # a line at least this long that ends without a mark runs on into the next
@@ -44,26 +44,29 @@ def sentences(message: str) -> list[Sentence]:
 def _blocks(message: str) -> list[Sentence]:
     """Paragraphs and list items, each on one line."""
     blocks: list[Sentence] = []
-    heading, runs_on = "", False
+    further: list[list[str]] = []  # each block's lines after its first
+    heading, previous, runs_on = "", "", False
     for raw, quoted in _lines(message):
         line = raw.strip()
         if not line:
             runs_on = False
             continue
         bullet = None if line.startswith("+") and not heading else _BULLET.match(line)
-        indented = bool(blocks) and blocks[-1].item and raw.startswith("  ") and blocks[-1].text[-1:] != ":"
+        indented = bool(blocks) and blocks[-1].item and raw.startswith("  ") and not previous.endswith(":")
+        previous, opening = line, ""
         if not bullet and (runs_on or indented) and blocks[-1].quoted == quoted and not line.startswith("#"):
-            last = blocks.pop()
-            blocks.append(Sentence(f"{last.text} {line}", last.heading, last.item, quoted))
+            further[-1].append(line)
+            opening = f"{heading[-MAX_SENTENCE:]} "
         elif bullet or (heading.endswith(":") and len(line.split()) <= 3 and not line.endswith((":", "."))):
             blocks.append(Sentence(line[bullet.end() if bullet else 0 :], heading, True, quoted))
         else:
             blocks.append(Sentence(line.lstrip("# "), quoted=quoted))
+        further += [[]] * (len(blocks) - len(further))
         if not blocks[-1].item:
-            heading = _END.split(blocks[-1].text)[-1]
+            heading = _END.split(opening + line.lstrip("# "))[-1]
         unfinished = len(line) >= WRAPPED or re.search(r"(?:,|\b(?:and|or|the|to|with|not|n't))$", line)
         runs_on = bool(unfinished) and not line.endswith((".", "!", "?", ":")) and not blocks[-1].item
-    return blocks
+    return [replace(block, text=" ".join([block.text, *rest])) for block, rest in zip(blocks, further, strict=True)]
 
 
 def _lines(message: str) -> Iterator[tuple[str, bool]]:

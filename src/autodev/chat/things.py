@@ -20,15 +20,16 @@ FILLER = (
 )
 SEPARATOR = r"(?:,|\b(?:and|n)\b|\bor\b|\bnor\b|\bplus\b|&|\+|/|:|\bas well as\b|\b(?:along|together) with\b)"
 
-_NAMING = r"add|adding|install|installing|include|remove|removing|uninstall|drop|delete|ditch|rid of|replace|swap"
+NAMING = r"add|adding|install|installing|include|remove|removing|uninstall|drop|delete|ditch|rid of|replace|swap"
 _LEADING = (
-    rf"gimme|than|make (?:that|{THING})|needs?|wants?|requires?|uses?|using|get|give|"
-    r"have|has|like|put|bring|throw in|take|keep|try|with|without|"
+    "|".join(said for verb in ("add", "remove", "need") for said in v.table()["verbs"][verb])
+    + rf"|from {THING} to|than|make (?:that|{THING})|uses?|using|"
+    r"have|has|like|take|keep|with|without|"
     r"instead of|rather than|(?:switch|move|change|migrate)\w*(?: over)? (?:to|from)|same (?:\w+ )?for|is|are|does|"
     r"what's|why|about|start|run|provides?|gives|explain|upgrade|update|bump|downgrade|pin|lose|missing|no|version of"
 )
-_AFTER_NAMING = re.compile(rf"\b(?:{_NAMING}):? {FILLER}$")
-_AFTER_LEADING = re.compile(rf"\b(?:{_NAMING}|{_LEADING}):? {FILLER}$")
+_AFTER_NAMING = re.compile(rf"\b(?:{NAMING}):? {FILLER}$")
+_AFTER_LEADING = re.compile(rf"\b(?:{NAMING}|{_LEADING}):? {FILLER}$")
 _IN_A_LIST = re.compile(rf"{THING}(?: \([^()]*\)| for [\w -]{{1,30}}?)?(?: ?{SEPARATOR})* {FILLER}$|{THING}[,/]$")
 _SUBJECT = re.compile(r":? (?:is|are|isn't|can|should|would|has to|needs to|must|too|as well|please|command not)\b")
 _COMPLETE = re.compile(
@@ -37,7 +38,10 @@ _COMPLETE = re.compile(
 )
 _DETERMINED = re.compile(r"\b(?:a|an|the|some|our|my|your) $")
 _PERSON = re.compile(r" (?:from|said|says|asked|asks|told|thinks|mentioned|wrote|reported|joins|joined|and I)\b")
-_USUALLY_TOOLS = ("go", "just", "make", "bat", "tree", "ant", "black", "boost", "fish")
+_LISTED = re.compile(
+    rf"\s*(?:$|[.;!?)(]|(?:{SEPARATOR}|(?:please|pls|too|as well|instead|"
+    r"(?:to|from|in) the (?:dev )?(?:shell|flake))\b))"
+)
 _START = re.compile(r"(?<![\w.'@])(?<!\w[+-])(?:\w|\.net)")
 _WORD = re.compile(r"(?<!\./)[A-Za-z0-9_](?:[\w.+-]{0,60}[\w+])?")
 
@@ -240,7 +244,9 @@ def _named(match: re.Match[str], before: str, known: Collection[str], item: bool
     if glued and not v.is_attribute(lower) and glued[1] in v.familiar() and v.is_versioned(glued[1]):
         return Thing("", name=glued[1], version=glued[2])
     if lower in v.words("ordinary"):
-        usual = lower in known or lower in _USUALLY_TOOLS
+        if _is_a_listed_program(word):
+            return thing
+        usual = lower in known or lower in v.words("usual")
         return replace(thing, shaky=not usual) if _is_meant_as_a_tool(word, usual) and v.meanings(lower) else None
     if lower in v.familiar() or lower in known:
         return None if text.istitle() and not word.led and _PERSON.match(rest) else thing
@@ -254,6 +260,20 @@ def _is_prose(word: _Word) -> bool:
         return True
     modified = re.match(r" (\w+)", after)
     return bool(modified and modified[1] in v.words("ordinary") - v.words("trailing") and word.follows(_DETERMINED))
+
+
+def _is_a_listed_program(word: _Word) -> bool:
+    """As in "add watch" and "we need jq, less and file"."""
+    if word.text.lower() not in v.words("programs") or not _LISTED.match(word.after) or word.follows(_DETERMINED):
+        return False
+    following = re.match(rf"(?: ?{SEPARATOR})+ ([\w.+-]*\w)", word.after)
+    name = following[1] if following else ""
+    first = (
+        word.led
+        and v.is_attribute(name)
+        and name not in (v.words("ordinary") - v.words("programs")) | v.words("grammar")
+    )
+    return bool(word.follows(_AFTER_NAMING, _IN_A_LIST) or first or (word.item and word.opens))
 
 
 def _is_meant_as_a_tool(word: _Word, usual: bool) -> bool:
@@ -271,7 +291,8 @@ def _unfamiliar(word: _Word, thing: Thing, known: Collection[str]) -> Thing | No
     """A word that no table lists is a name only in a name's place."""
     naming, attribute, subject = word.follows(_AFTER_NAMING), v.is_attribute(word.text), _SUBJECT.match(word.after)
     alone = word.item or subject or (word.complete and not re.match(r"[,!] ", word.after))
-    placed = (word.led or (word.opens and alone)) and (len(word.text) > 2 or word.follows(_AFTER_NAMING, _IN_A_LIST))
+    short = len(word.text) < 3 and not (attribute and word.text.islower() and (word.led or word.item))
+    placed = (word.led or (word.opens and alone)) and (not short or word.follows(_AFTER_NAMING, _IN_A_LIST))
     if not (placed and (v.meanings(word.text) or catalog().removed(word.text.lower()))):
         return thing if _is_asked_for(word) else None
     plainly = naming or word.item or (attribute and not word.follows(_DETERMINED)) or v.key(thing.name) in known
@@ -280,7 +301,7 @@ def _unfamiliar(word: _Word, thing: Thing, known: Collection[str]) -> Thing | No
 
 def _is_asked_for(word: _Word) -> bool:
     """Whether a word that names no package is the object of a request, and so deserves to be refused by name."""
-    continued = word.follows(_IN_A_LIST) and re.search(rf"\b(?:{_NAMING})\b.*(?:,|and|with) $", word.before)
+    continued = word.follows(_IN_A_LIST) and re.search(rf"\b(?:{NAMING})\b.*(?:,|and|with) $", word.before)
     ordered = (word.follows(_AFTER_NAMING) or continued) and not re.search(r"\b(?:an?|some) $", word.before)
     swapped = re.search(rf"\b(?:replace|swap) {THING} (?:with|for|by) $", word.before)
     whole = word.complete or _VERSION_AFTER.match(word.after)

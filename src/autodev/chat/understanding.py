@@ -12,16 +12,18 @@ from autodev.chat.classifier import Kind, Request, classify, is_order
 from autodev.chat.cues import Act, Cue
 from autodev.chat.facts import Facts
 from autodev.chat.history import Clarification, Turn
+from autodev.chat.leftovers import Leftover, leftovers
 from autodev.chat.parser import Clause, parse
 from autodev.chat.references import Context, Referents
 from autodev.chat.things import LATEST, THING, Pointer, Thing
 from autodev.chat.vocabulary import key
 from autodev.core.version import parse_version
-from autodev.resolve import names
+from autodev.resolve import names, search
 from autodev.resolve.resolver import ASKED
 
 SHORT = 3  # sentences; a longer message is an email or a brief, whose "it" is not about an earlier turn
 _COUNTS = {"two": 2, "three": 3, **{str(number): number for number in range(2, 10)}}
+_PURPOSE = re.compile(r".*? (?:to|for|that|which) ")  # what precedes it in "a tool to resize images"
 _SETTING = re.compile(r"\b(?:set|export|add|define|unset|remove)\b.*(?:\b(?:variable|env var|hook|alias)|\w=\S)")
 
 
@@ -42,13 +44,18 @@ class _Reader:
         self._acted = False
         self._passed: list[str] = []  # named, and not acted on
         self._settled: set[str] = set()  # the keys that a plain request has spoken for
+        self._about: dict[str, list[Change]] = {}  # by key, the changes so far that add or remove it
+        self._leftovers: list[Leftover] = []
         self._last_named = 0  # the sentence that last named something
 
     def result(self) -> Agenda:
         found = self.found
         found.changes = [each for each in found.changes if each.add or each.remove]
+        found.questions = list(dict.fromkeys(found.questions))
         found.weigh(self.long)
-        if passed := [each for each in dict.fromkeys(self._passed) if key(each) not in map(key, found.subjects)]:
+        found.admit(self._leftovers, self.long)
+        subjects = set(map(key, found.subjects))
+        if passed := [each for each in dict.fromkeys(self._passed) if key(each) not in subjects]:
             found.remarks.append(f"I saw no request about {', '.join(passed)}, so I left that as it is.")
         found.subjects = list(dict.fromkeys(found.subjects or passed))
         found.act = found.act if self._acted else ""
@@ -59,7 +66,8 @@ class _Reader:
         if clause.sentence > self._last_named + 1:
             self.context.said.clear()
         if request.kind is Kind.UNDO and self.found.changes:
-            self.found.changes.pop()
+            undone = self.found.changes.pop()
+            undone.add, undone.remove = [], []
         elif request.kind in (Kind.UNDO, Kind.FIX):
             if not self.long or request.kind is Kind.FIX:
                 self.found.special = request.kind
@@ -68,8 +76,10 @@ class _Reader:
             self._question(clause)
         elif _SETTING.search(clause.shape) and not clause.quoted and not re.search(r"(?<!\w)=|>=", clause.text):
             self.found.remarks.append(f'I change only packages, so "{clause.text}" is for you to edit in the flake.')
-        elif request.kind is not Kind.REMARK:
-            self._change(request)
+        else:
+            self._leftovers += leftovers(request)
+            if request.kind is not Kind.REMARK:
+                self._change(request)
         self._remember(request, self.found.subjects[before:])
 
     def _remember(self, request: Request, subjects: list[str]) -> None:
@@ -121,8 +131,7 @@ class _Reader:
             self._ask(Question(topic or self.advisor.topic(clause.text), tuple(dict.fromkeys(words))))
 
     def _ask(self, question: Question) -> None:
-        if question not in self.found.questions:
-            self.found.questions.append(question)
+        self.found.questions.append(question)
         self._note(f"ask {question.topic}", question.words)
 
     def _note(self, act: str, words: Sequence[str]) -> None:
@@ -145,7 +154,12 @@ class _Reader:
             waiting = self.found.clarifications[-1]
             waiting.add, waiting.remove = swap.add, swap.remove
         elif swap.add or swap.remove:
-            self.found.changes.append(swap)
+            self._record(swap)
+
+    def _record(self, change: Change) -> None:
+        self.found.changes.append(change)
+        for each in set(map(key, (*change.add, *change.remove))):
+            self._about.setdefault(each, []).append(change)
 
     def _follow(self, request: Request, cue: Cue, swap: Change) -> None:
         """Makes one cue a change of its own, or a half of `swap`."""
@@ -163,7 +177,8 @@ class _Reader:
             change.inferred = request.kind is Kind.UNDECIDED
             change.pointed |= pronoun
             self._act(cue, change, request)
-            self.found.changes += [] if cue.swap else [change]
+            if not cue.swap:
+                self._record(change)
 
     def _drop_the_rest(self, request: Request) -> None:
         """ "I only want X", of several that have just been added."""
@@ -172,7 +187,7 @@ class _Reader:
         wanted = {key(name) for cue in request.cues for name in self.context.resolve(cue.thing, False).names}
         if wanted and wanted < set(map(key, recent)):
             rest = [each for each in recent if key(each) not in wanted]
-            self.found.changes.append(Change(remove=rest, sure=request.kind is Kind.CHANGE))
+            self._record(Change(remove=rest, sure=request.kind is Kind.CHANGE))
 
     def _repeated(self, cue: Cue, sure: bool) -> tuple[Cue, bool]:
         act, _, topic = self.found.act.partition(" ")
@@ -261,6 +276,8 @@ class _Reader:
         if thing.kind and not options and act is Act.REMOVE:
             self.found.remarks.append(f"The shell has none of {', '.join(thing.kind)}.")
             return
+        if not options and thing.pointer is Pointer.A_KIND and act is not Act.REMOVE:
+            options = search.suggest(_PURPOSE.sub("", thing.text, count=1), 3)
         words = [replace(thing, name=name).word for name in options]
         question = f'Which package do you mean by "{thing.text}"?'
         self.found.clarifications.append(Clarification(question, words, "remove" if act is Act.REMOVE else "add"))
@@ -295,17 +312,22 @@ class _Reader:
         if change.sure:
             self._settled.add(key(word))
         version = word.partition("@")[2] if act in (Act.REMOVE, Act.KEEP) else ""
-        for earlier in self.found.changes:
+        for earlier in self._about.pop(key(word), ()):
             gone = [each for each in earlier.add if key(each) == key(word) and version in ("", each.partition("@")[2])]
             earlier.add = [each for each in earlier.add if each not in gone]
             earlier.remove = [each for each in earlier.remove if key(each) != key(word)]
+            if key(word) in map(key, earlier.add):
+                self._about.setdefault(key(word), []).append(earlier)
+
+    def _is_being_added(self, word: str) -> bool:
+        return any(key(word) in map(key, earlier.add) for earlier in self._about.get(key(word), ()))
 
     def _displace(self, word: str, change: Change, instead: bool) -> None:
         """Takes out what a switch to `word` replaces, where that is clear."""
         talked = self.context.latest
         old = [each for each in talked if vocabulary.are_alike(each, word) or (instead and len(talked) == 1)]
-        fresh = [each for group in (*self.context.added()[:1], *(c.add for c in self.found.changes)) for each in group]
-        old = [each for each in old if key(each) in map(key, fresh) or vocabulary.are_alike(each, word)]
+        fresh = {key(each) for group in self.context.added()[:1] for each in group}
+        old = [e for e in old if key(e) in fresh or self._is_being_added(e) or vocabulary.are_alike(e, word)]
         old = old or [each for each in vocabulary.rivals(word) if self.facts.held(each)]
         if len(old) == 1 and key(old[0]) != key(word):
             self._overrule(old[0], Act.REMOVE, change)
@@ -313,8 +335,7 @@ class _Reader:
 
     def _remove(self, word: str, change: Change) -> None:
         self._note("remove", [word])
-        wanted = [each for earlier in (*self.found.changes, change) for each in earlier.add]
-        if key(word) in map(key, wanted):
+        if self._is_being_added(word) or key(word) in map(key, change.add):
             return
         unknown = not vocabulary.meanings(word.partition("@")[0]) and not self.long
         if self._holds(word) or unknown or ("@" not in word and any(c.need.required for c in self.facts.choices(word))):

@@ -40,6 +40,7 @@ class Hit:
     info: PackageInfo
     match: Match  # of the word that counted for most
     score: float
+    whole: bool  # every word matched
 
 
 def find(text: str, limit: int = 10) -> list[Hit]:
@@ -55,7 +56,7 @@ def find(text: str, limit: int = 10) -> list[Hit]:
     for attr in names.everyday("-".join(asked))[:1] if len(asked) > 1 else ():
         scores.setdefault(attr, []).append((EXACT * _rarity(1), "name"))
     hits = [
-        Hit(info, max(each)[1], sum(score for score, _ in each) * _standing(info))
+        Hit(info, max(each)[1], sum(score for score, _ in each) * _standing(info), len(each) >= len(asked))
         for attr, each in scores.items()
         if (info := catalog().info(attr))
     ]
@@ -76,8 +77,8 @@ def _by_its_usual_name(hit: Hit, program: str) -> Hit:
 
 
 def suggest(name: str, limit: int = 5) -> list[str]:
-    """What someone may have meant by a name that is no package: `nodjs`, `scala340`, `cuda`."""
-    hits = [hit for hit in find(name.rpartition(".")[2], limit + 1) if hit.info.attr != name]
+    """What someone may have meant by a name that is no package: `nodjs`, `scala340`, `cuda`, `fuzzy finder`."""
+    hits = [hit for hit in find(name.rpartition(".")[2], limit + 1) if hit.whole and hit.info.attr != name]
     return [hit.info.attr for hit in hits[:limit] if hit.score > hits[0].score / 2]
 
 
