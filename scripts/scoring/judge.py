@@ -13,6 +13,8 @@ from autodev.resolve.catalog import catalog
 RUST = {"cargo", "rustc", "rustfmt", "cargo-clippy"}
 # Packages whose files the catalog does not list, by a pattern for their names.
 UNLISTED = {
+    r"androidsdk": {"sdkmanager", "adb"},
+    r"texlive(?:-combined-\w+)?": {"latexmk", "pdflatex", "xelatex", "lualatex"},
     r"rust-(?:default|minimal|complete)|(?:cargo|rustc)": RUST,
     r"corepack.*": {"corepack", "pnpm", "yarn"},
     r"mongodb(?:-ce)?": {"mongod"},
