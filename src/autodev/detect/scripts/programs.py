@@ -29,7 +29,7 @@ def canonical(command: str) -> str:
     """The command to ask for: `node` for `npx`, `python3` for `python3.12`, `clang` for `clang++-18`."""
     numbered = re.fullmatch(r"(python|pip|luac?|php|ruby|gcc|g\+\+|clang(?:\+\+|-format|-tidy)?)-?\d[\d.]*", command)
     name = numbered[1] if numbered else command
-    name = re.sub(r"(-(?:elf|eabi)|^avr)-(?:as|ar|ld|g\+\+|objcopy|objdump|size|nm|strip)$", r"\1-gcc", name)
+    name = re.sub(r"(-(?:elf|eabi)|^avr|^msp430)-(?:as|ar|ld|g\+\+|objcopy|objdump|size|nm|strip)$", r"\1-gcc", name)
     return _inverted("part_of").get(name, name)
 
 
