@@ -82,7 +82,7 @@ MISE = """
 """
 DEVCONTAINER = """{
     "dockerComposeFile": "compose.yml", "service": "app",
-    "features": {"example.org/features/node:1": {"version": "22"}, "example.org/features/github-cli:1": {},
+    "features": {"example.org/features/node:1": {"version": "22"}, "example.org/features/shellcheck:1": {},
                  "example.org/features/docker-in-docker:2": {}, "example.org/features/made-up:1": {}},
     "containerEnv": {"DB_HOST": "db", "HERE": "${containerWorkspaceFolder}/x", "TOOLS": "/usr/local/tools"},
     "postCreateCommand": "npm install", "postStartCommand": "mkdir -p tmp", "postAttachCommand": "node server.js"}
@@ -124,7 +124,15 @@ CASES = {
     "asdf": ({".tool-versions": "nodejs 22\nkubectl latest\ndirenv 2.32.1\n"}, ["nodejs_22", "kubectl"], ["direnv"]),
     "devcontainer": (
         {".devcontainer/devcontainer.json": DEVCONTAINER, ".devcontainer/compose.yml": COMPOSE},
-        ["nodejs_22", "pkgs.gh", "postgresql_15", 'DB_HOST = "127.0.0.1"', 'MODE = "dev"', "ROOT}/x", "mkdir -p tmp"],
+        [
+            "nodejs_22",
+            "shellcheck",
+            "postgresql_15",
+            'DB_HOST = "127.0.0.1"',
+            'MODE = "dev"',
+            "ROOT}/x",
+            "mkdir -p tmp",
+        ],
         ["docker-in-docker", "the service mail", "the variable TOOLS", "`npm install`", "node server.js", "made-up"],
     ),
 }

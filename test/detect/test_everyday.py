@@ -25,6 +25,10 @@ def job(*steps):
     return {".github/workflows/ci.yml": f"on: push\njobs:\n  test:\n    runs-on: ubuntu-latest\n    steps:\n{lines}"}
 
 
+def titled(title, *steps):
+    return {path: text.replace("  test:\n", f"  build:\n    name: {title}\n") for path, text in job(*steps).items()}
+
+
 def readme(*commands):
     return {"README.md": "# A\n\n## Getting started\n\n```sh\n" + "\n".join(commands) + "\n```\n"}
 
@@ -80,6 +84,9 @@ REQUIRED = [
     ("pc:glut", {"a.c": "#ifdef __APPLE__\n#include <GLUT/glut.h>\n#else\n#include <GL/glut.h>\n#endif\n"}),
     ("pc:x11", {"a.c": "#if defined(_WIN32)\n#elif defined(__linux__)\n#include <X11/Xlib.h>\n#endif\n"}),
     ("cmd:snakemake", {"workflow/Snakefile": "rule all:\n"}),
+    ("pc:gtest", {"build.gradle": 'apply plugin: "cpp"', "src/a.cpp": "#include <gmock/gmock.h>"}),
+    ("pc:sdl2", {"SConstruct": "Program('a.c')", "a.c": "#include <SDL2/SDL.h>"}),
+    ("cmd:nasm", GO | titled("Debug and release builds", "sudo apt-get install nasm", "go test ./...")),
     ("apt:libasound2-dev", C | job(AUDIO, "make test")),
 ]
 NOT_REQUIRED = [
@@ -101,6 +108,8 @@ NOT_REQUIRED = [
     ("cmd:node", GO | {"run.go": 'exec.Command("node", file)'}),
     ("pc:zlib", {"a.c": "#ifdef SMALL\n#else\n#include <zlib.h>\n#endif\n"}),
     ("pc:zlib", {"a.c": "#ifndef _WIN32\n#else\n#include <zlib.h>\n#endif\n"}),
+    ("cmd:nasm", GO | titled("Make a release", "sudo apt-get install nasm", "go build")),
+    ("cmd:gh", GO | {".devcontainer.json": '{"features": {"example.org/features/github-cli:1": {}}}'}),
     ("cmd:lychee", GO | {"Makefile": "test:\n\tgo test\n\tlychee README.md\n"}),
     ("cmd:shellcheck", GO | {"Makefile": "test:\n\tgo test\ncheck:\n\tshellcheck a.sh\n"}),
     ("cmd:java", cmake("") | {"droid/build.gradle": "", "droid/app/AndroidManifest.xml": ""}),
@@ -153,6 +162,8 @@ def test_cmake_s_test_programs_run_without_add_test(project, programs, passes):
     [
         ({"requirements.txt": "Django>=3.1,<3.2\n"}, "python3", "<3.12"),
         ({"build.gradle": "dependencies {\n  testCompile 'junit:junit:4.12'\n}\n"}, "gradle", "<7"),
+        ({"build.gradle": "plugins { id 'org.jetbrains.kotlin.jvm' version '1.4.20' }"}, "java", "<16"),
+        ({"build.gradle": "classpath 'org.springframework.boot:spring-boot-gradle-plugin:1.5.9'"}, "java", "<9"),
         ({"package.json": '{"devDependencies": {"laravel-mix": "^5.0.1"}}'}, "node", "<17"),
         (
             {

@@ -119,6 +119,10 @@ def test_the_gem_s_tailwind_follows_the_lock_file(plan):
     assert plan(locked).shell.env["TAILWINDCSS_INSTALL_DIR"] == '"${pkgs.tailwindcss}/bin"'
 
 
+def bare_metal(compiler):
+    return {"Makefile": f"CC = {compiler}\na.elf: a.c\n\t$(CC) -nostdlib a.c\n", "a.c": ""}
+
+
 TOOLCHAIN = {"cmake/arm.cmake": "set(PREFIX arm-none-eabi-)\nset(CMAKE_C_COMPILER ${PREFIX}gcc)"}
 
 
@@ -129,6 +133,9 @@ TOOLCHAIN = {"cmake/arm.cmake": "set(PREFIX arm-none-eabi-)\nset(CMAKE_C_COMPILE
         ("avr", "pkgsCross.avr.buildPackages.gcc"),
         ("risc-v", "pkgsCross.riscv64-embedded.buildPackages.gcc"),
         ("pico", "picotool"),
+        (bare_metal("i686-elf-gcc"), "pkgsCross.i686-embedded.buildPackages.gcc"),
+        (bare_metal("x86_64-elf-gcc"), "pkgsCross.x86_64-embedded.buildPackages.gcc"),
+        (bare_metal("aarch64-none-elf-gcc"), "pkgsCross.aarch64-embedded.buildPackages.gcc"),
         ("arduino", "arduino-cli"),
         ("platformio", "platformio"),
         (cmake("add_subdirectory(cmake/stm32cubemx)") | TOOLCHAIN, "gcc-arm-embedded"),
@@ -175,6 +182,9 @@ def test_a_cross_compiler_answers_to_the_project_s_prefix_without_hardening(plan
     [
         (cmake("include($ENV{IDF_PATH}/tools/cmake/project.cmake)"), "esp-idf"),
         (cmake("find_package(Zephyr REQUIRED HINTS $ENV{ZEPHYR_BASE})"), "zephyr-sdk"),
+        (bare_metal("xtensa-lx106-elf-gcc"), "xtensa-lx106-elf-gcc"),
+        (bare_metal("msp430-gcc"), "msp430-gcc"),
+        (bare_metal("m68k-elf-gcc"), "m68k-elf-gcc"),
         ({"MDK/a.uvprojx": "<Project/>", "a.c": ""}, "keil"),
         ({"Cargo.toml": "", ".cargo/config.toml": '[build]\ntarget = "xtensa-esp32-none-elf"'}, "esp-rust"),
     ],
@@ -309,3 +319,17 @@ LOCK = '[[package]]\nname = "{}"\nversion = "1"\nsource = "x"\nchecksum = "y"\nd
 )
 def test_fortify_is_off_wherever_c_is_compiled(plan, files, compiles):
     assert plan(files).shell.hardening_disable == ["fortify"] * compiles
+
+
+@pytest.mark.parametrize(
+    ("files", "attr"),
+    [
+        ({"a.cpp": "#include <SFML/Graphics.hpp>\nsf::Event event;\n"}, "sfml_2"),
+        ({"a.cpp": "#include <SFML/Graphics.hpp>\nif (event->is<sf::Event::Closed>()) {}\n"}, "sfml"),
+        ({"Makefile": "a:\n\tg++ a.cpp -lsfml-window\n", "a.cpp": "w(sf::VideoMode(800, 600));"}, "sfml_2"),
+        (cmake("find_package(SFML 2.5 REQUIRED)"), "sfml_2"),
+        (cmake("find_package(SFML 3 REQUIRED)"), "sfml"),
+    ],
+)
+def test_sfml_is_of_the_version_that_the_code_is_written_for(plan, files, attr):
+    assert {each for each in listed(plan(files)) if "sfml" in each} == {attr}

@@ -18,6 +18,9 @@ EXTENSIONS = "c cc cpp cxx h hh hpp vala cu ino f f90 F90 m"
 SYSTEMS: dict[str, dict[str, str]] = table("c")["build-systems"]
 RUNNER = re.compile(r"(?:^|/)(?:linux|windows|android)/")
 READERS = ("meson", "autotools", "cmake", "qmake", "make")
+# These link the machine's libraries, by scripts that are not followed.
+SCRIPTED = ("scons", "premake", "premake4")
+GRADLE_NATIVE = r"""(?:plugin: *|\bid\W{1,3}|`)["']?(?:c|cpp|cpp-application|cpp-library)["'`]"""
 
 
 @detector
@@ -25,8 +28,9 @@ def detect(project: Project) -> Iterator[Need]:
     native = share(project, EXTENSIONS)
     found = {system: files for system in SYSTEMS if (files := _tops(project, system, native))}
     if not found:
-        if native >= 0.25 and not root_manifests(project):
+        if native >= 0.25 and (not root_manifests(project) or count(own(project, "build.gradle*"), GRADLE_NATIVE)):
             yield from _for_board(project, "ide", (*_compiler(project), *_from_sources(project)))
+            yield from stated(project, "c")
         return
     depth = min(file.path.count("/") for files in found.values() for file in files)
     # A Makefile at the top often only drives the real build in a folder below.
@@ -90,6 +94,7 @@ def _choose(project: Project, found: dict[str, list[File]]) -> str:
 def _read(system: str, file: File) -> Iterator[Need]:
     if system not in READERS:
         yield tool(SYSTEMS[system]["tool"], file.cite(f"is built with {SYSTEMS[system]['tool']}"))
+        yield from _from_sources(file.project) if system in SCRIPTED else ()
         return
     needs: list[Need] = list(importlib.import_module(f"autodev.detect.c.{system}").read(file))
     yield from needs

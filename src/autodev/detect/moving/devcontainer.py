@@ -61,6 +61,8 @@ def _feature(move: Move, feature: str, options: Data) -> None:
     version = options.text or options["version"].text
     if service := services("names").get(name.removesuffix("-server")):
         move.service(service, server_version(f"{service}:{version}"), feature)
+    elif row.get("optional"):
+        move.add(Need(Naming.COMMAND, command_for(name), move.file.cite(f"offers {name}", feature), required=False))
     elif version != "none":
         move.tool(command_for(name), version, feature)
     switches = {**row.get("switches", {}), **row.get("defaults", {})}

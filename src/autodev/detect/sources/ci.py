@@ -49,7 +49,10 @@ def _rank(job: Job) -> int:
     stem = "" if job.file.name.startswith(".") else job.file.name.rpartition(".")[0]
     # `test` is a test job even in lint.yml, but not in windows.yml.
     side_file = SIDE_JOB.search(ALONGSIDE.sub("", stem) if TESTS.search(names) or BUILDS.search(stem) else stem)
-    if job.aside or side_file or _is_side(job.name) or (_is_side(job.title) and not TESTS.fullmatch(job.name)):
+    runs_tests = any(isinstance(step, JobCommand) and RUNS_TESTS.search(step.text) for step in job.steps)
+    # Their titles may speak of anything, as in "Debug and release builds".
+    plain = TESTS.fullmatch(job.name) or (BUILDS.fullmatch(job.name) and runs_tests)
+    if job.aside or side_file or _is_side(job.name) or (_is_side(job.title) and not plain):
         return 0
     if re.search(r"integration|acceptance|nightly|compat|downstream", f"{job.name} {stem}", re.IGNORECASE):
         return 1
@@ -57,7 +60,7 @@ def _rank(job: Job) -> int:
         return 3
     if TESTS.search(f"{names} {stem}") or BUILDS.search(f"{names} {stem}"):
         return 2
-    return 2 if any(isinstance(step, JobCommand) and RUNS_TESTS.search(step.text) for step in job.steps) else 1
+    return 2 if runs_tests else 1
 
 
 def _job(workflow: Workflow, job: Job, site: Site) -> None:
