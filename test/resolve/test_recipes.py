@@ -83,7 +83,7 @@ def test_rust_comes_from_nixpkgs_unless_that_cannot_serve():
 
 def test_composer_comes_from_the_php_with_the_extensions():
     plan = plan_of(need("cmd:php", extension="libxml mbstring imagick nonesuch"), "cmd:composer")
-    assert plan.shell.bindings["php"] == "pkgs.php.withExtensions ({ enabled, all }: enabled ++ [ all.imagick ])"
+    assert "enabled\n  ++ [\n    all.imagick # manifest says so\n  ]\n)" in plan.shell.bindings["php"]
     assert plan.shell.packages[1].expression == "php.packages.composer"
     assert [each.name for each in plan.unmet] == ["nonesuch"]
 

@@ -57,6 +57,11 @@ class Evidence:
     def place(self) -> str:
         return f"{self.file}:{self.line}" if self.line else self.file
 
+    @property
+    def reason(self) -> str:
+        """As a flake gives it. That outlives line numbers, so it names only the file."""
+        return f"{self.file} {self.why}".strip()
+
     def __str__(self) -> str:
         return f"{self.place} {self.why}".strip()
 

@@ -63,6 +63,7 @@ class Shell:
     bindings: dict[str, str] = field(default_factory=dict)  # let-bound name to Nix text
     env: dict[str, str] = field(default_factory=dict)  # variable to Nix text
     hardening_disable: list[str] = field(default_factory=list)
+    reasons: dict[str, str] = field(default_factory=dict)  # for a variable or `hardeningDisable`, where no package is
     hook: list[str] = field(default_factory=list)  # entries of bash, as flake/hook.py describes them
     unfree: list[str] = field(default_factory=list)  # package names allowed by consent
     insecure: list[str] = field(default_factory=list)

@@ -45,7 +45,7 @@ def _helpers(shell: Shell) -> Iterator[str]:
     if options:
         yield "pkgsFor =\n" + indent(f"system:\nimport nixpkgs {attrset(['inherit system;', *options])};")
     pkgs = "(pkgsFor system)" if options else "nixpkgs.legacyPackages.${system}"
-    yield f"forAllSystems = f: nixpkgs.lib.genAttrs systems (system: f {pkgs});"
+    yield f"{text.FRAME} {pkgs});"
 
 
 def _dev_shells(shell: Shell) -> str:
@@ -83,11 +83,15 @@ def _arguments(shell: Shell) -> Iterator[str]:
             hangs = not value.startswith("[") and "\n++ " in value
             yield f"{name} =\n{indent(value)};" if hangs else f"{name} = {value};"
     if shell.hardening_disable:
-        yield f"hardeningDisable = {listing(map(string, shell.hardening_disable))};"
-    if variables := [f"{attr_path(name)} = {value};" for name, value in shell.env.items()]:
+        yield _setting(shell, "hardeningDisable", listing(map(string, shell.hardening_disable)))
+    if variables := [_setting(shell, name, value) for name, value in shell.env.items()]:
         yield f"env = {attrset(variables)};" if len(variables) > 1 else f"env.{variables[0]}"
     if shell.hook:
         yield f"shellHook = {text.script(hook.entries(shell))};"
+
+
+def _setting(shell: Shell, name: str, value: str) -> str:
+    return text.followed(f"{attr_path(name)} = {value};", shell.reasons.get(name, ""))
 
 
 def _item(package: Package) -> str:

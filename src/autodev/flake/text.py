@@ -8,8 +8,14 @@ from autodev.core.shell import SYSTEMS, Input, release_of
 from autodev.flake.syntax import is_identifier
 
 OVERLAY = "overlays.default"
+FRAME = "forAllSystems = f: nixpkgs.lib.genAttrs systems (system: f"
 MAX_CITED, MAX_REASON = 255, 72  # characters of a reason's first word, and of the rest
 _ESCAPES = (("\0", ""), ("\\", "\\\\"), ('"', '\\"'), ("${", "\\${"), ("\n", "\\n"), ("\r", "\\r"), ("\t", "\\t"))
+
+
+def is_framed(flake: str) -> bool:
+    """Whether a flake has the frame that `render` writes, in any layout."""
+    return "".join(FRAME.split()) in "".join(flake.split())
 
 
 def string(text: str) -> str:
@@ -71,9 +77,11 @@ def reason(text: str) -> str:
 
 
 def commented(item: str, why: str) -> str:
-    if not why.strip():
-        return item
-    return f"{reason(why)}\n{item}" if "\n" in item else f"{item} {reason(why)}"
+    return f"{reason(why)}\n{item}" if "\n" in item and why.strip() else followed(item, why)
+
+
+def followed(line: str, why: str) -> str:
+    return f"{line} {reason(why)}" if why.strip() else line
 
 
 def binding(name: str, value: str) -> str:

@@ -1,6 +1,7 @@
 """Needs to a plan: one package for each want, asked of nixpkgs in one go."""
 
 import difflib
+import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import replace
 
@@ -202,7 +203,7 @@ def _pick(
         return _lacking(draft, want, first, refused)
 
     on = tuple(system for system in systems if system in info.systems)
-    reason = str(first.evidence if first.evidence.weight is Weight.USER else _reason(want, versions))
+    reason = str(first.evidence if first.evidence.weight is Weight.USER else _reason(want, versions, info))
     limited = on if len(on) < len(draft.shell.systems) else None
     package = Package(info.attr, info.version, reason, _is_library(want, info), limited, author=first.evidence.author)
     pick = Pick(want, versions, info, package, versions.firm)
@@ -238,12 +239,16 @@ def _compare(draft: Draft, pick: Pick, refused: list[Notice]) -> None:
     pick.shortfall = Unmet(Lack.CONSENT if refused else Lack.VERSION, name, evidence, notice, firm.text, found)
 
 
-def _reason(want: Want, versions: Versions) -> str:
-    """The flake outlives line numbers, so it names only the file."""
+def _reason(want: Want, versions: Versions, info: PackageInfo) -> str:
+    """It accounts for any version but the default, so that one which a person has put in its place can be told."""
     asked = versions.source and versions.source.version
     pinned = versions.source if versions.firm and asked and (versions.firm.pin or asked.implied) else None
-    evidence = (pinned or max(want.required, key=lambda need: need.evidence.weight > Weight.HINT)).evidence
-    return str(replace(evidence, line=None))
+    usual = catalog().info(want.family.default) if info.attr != want.family.default else None
+    for need in filter(None, [pinned, *want.needs]) if usual else ():
+        version = need.version
+        if version and usual and (need is pinned or version.allows(info.version) > version.allows(usual.version)):
+            return need.evidence.reason + f" ({version.text})" * (not re.search(r"\d", need.evidence.why))
+    return (pinned or max(want.required, key=lambda need: need.evidence.weight > Weight.HINT)).evidence.reason
 
 
 def _is_library(want: Want, info: PackageInfo) -> bool:

@@ -24,7 +24,7 @@
             pkgs.zlib # configure.ac checks for z
           ];
 
-          hardeningDisable = [ "fortify" ];
+          hardeningDisable = [ "fortify" ]; # configure.ac is an Autoconf project
         };
       });
     };

@@ -23,7 +23,7 @@
             pkgs.zlib # CMakeLists.txt looks for ZLIB
           ];
 
-          hardeningDisable = [ "fortify" ];
+          hardeningDisable = [ "fortify" ]; # CMakeLists.txt is a CMake project
         };
       });
     };

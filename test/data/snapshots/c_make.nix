@@ -22,7 +22,7 @@
             pkgs.zlib # Makefile links -lz
           ];
 
-          hardeningDisable = [ "fortify" ];
+          hardeningDisable = [ "fortify" ]; # Makefile links -lz
         };
       });
     };

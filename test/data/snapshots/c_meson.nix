@@ -24,7 +24,7 @@
             pkgs.zlib # meson.build depends on zlib
           ];
 
-          hardeningDisable = [ "fortify" ];
+          hardeningDisable = [ "fortify" ]; # meson.build is a Meson project
         };
       });
     };

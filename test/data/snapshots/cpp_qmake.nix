@@ -23,7 +23,7 @@
             pkgs.qt6.qtsvg # svgsize.pro adds it to QT
           ];
 
-          hardeningDisable = [ "fortify" ];
+          hardeningDisable = [ "fortify" ]; # svgsize.pro is a qmake project for Qt 6
 
           env.QT_PLUGIN_PATH = pkgs.lib.makeSearchPathOutput "bin" pkgs.qt6.qtbase.qtPluginPrefix [
             pkgs.qt6.qtbase

@@ -24,7 +24,7 @@
             pkgs.qt6.qtbase # CMakeLists.txt looks for Qt6
           ];
 
-          hardeningDisable = [ "fortify" ];
+          hardeningDisable = [ "fortify" ]; # CMakeLists.txt is a CMake project
 
           env.QT_PLUGIN_PATH = pkgs.lib.makeSearchPathOutput "bin" pkgs.qt6.qtbase.qtPluginPrefix [
             pkgs.qt6.qtsvg

@@ -24,7 +24,7 @@
             pkgs.sqlite # CMakeLists.txt asks pkg-config for it
           ];
 
-          hardeningDisable = [ "fortify" ];
+          hardeningDisable = [ "fortify" ]; # CMakeLists.txt is a CMake project
         };
       });
     };

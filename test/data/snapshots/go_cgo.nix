@@ -23,7 +23,7 @@
             pkgs.zlib # adler.go links zlib with cgo
           ];
 
-          hardeningDisable = [ "fortify" ];
+          hardeningDisable = [ "fortify" ]; # adler.go uses cgo
 
           env.GOTOOLCHAIN = "local";
         };

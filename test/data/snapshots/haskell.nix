@@ -24,7 +24,7 @@
             pkgs.zlib # roundtrip.cabal depends on zlib
           ];
 
-          hardeningDisable = [ "fortify" ];
+          hardeningDisable = [ "fortify" ]; # roundtrip.cabal depends on zlib
         };
       });
     };

@@ -16,7 +16,7 @@
         default = pkgs.mkShell {
           packages = [
             pkgs.nodejs # package.json describes a Node package
-            pkgs.pnpm_10 # pnpm-workspace.yaml shows that the project uses pnpm
+            pkgs.pnpm_10 # package.json asks for pnpm ^10 under engines
           ];
         };
       });

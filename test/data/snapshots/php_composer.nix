@@ -15,7 +15,13 @@
       devShells = forAllSystems (
         pkgs:
         let
-          php = pkgs.php.withExtensions ({ enabled, all }: enabled ++ [ all.xsl ]);
+          php = pkgs.php.withExtensions (
+            { enabled, all }:
+            enabled
+            ++ [
+              all.xsl # composer.json requires ext-xsl
+            ]
+          );
         in
         {
           default = pkgs.mkShell {

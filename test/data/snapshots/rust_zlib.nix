@@ -24,7 +24,7 @@
             pkgs.zlib # build.rs links z
           ];
 
-          hardeningDisable = [ "fortify" ];
+          hardeningDisable = [ "fortify" ]; # build.rs links z
         };
       });
     };

@@ -25,7 +25,7 @@
             pkgs.gtk4 # meson.build depends on gtk4
           ];
 
-          hardeningDisable = [ "fortify" ];
+          hardeningDisable = [ "fortify" ]; # meson.build is a Meson project
 
           shellHook = ''
             export XDG_DATA_DIRS="$GSETTINGS_SCHEMAS_PATH:$XDG_DATA_DIRS"

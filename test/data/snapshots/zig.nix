@@ -23,7 +23,7 @@
             pkgs.zlib # build.zig links z
           ];
 
-          hardeningDisable = [ "fortify" ];
+          hardeningDisable = [ "fortify" ]; # build.zig links z
         };
       });
     };

@@ -89,20 +89,22 @@ def _lacks(draft: Draft, pick: Pick, value: str, attr: str, why: Notice) -> None
 
 def modules(draft: Draft, pick: Pick, prefix: str, but: str = "") -> str:
     """A Nix list of the tool's modules that nixpkgs has, or "" for none."""
-    items: dict[str, tuple[str, ...] | None] = {}
+    items: dict[str, tuple[str, tuple[str, ...] | None]] = {}
     for value, attr in (each for each in _extra(pick) if each[0] != but):
         info = draft.known.get(attr)
         on = tuple(system for system in draft.shell.systems if info and system in info.systems)
         if info and on and not (info.broken or info.unfree or info.insecure):
-            items[f"{prefix}.{text.attr_path(attr.partition('.')[2])}"] = None if on == draft.shell.systems else on
-            need = _asking(pick, value)
+            need, item = _asking(pick, value), f"{prefix}.{text.attr_path(attr.partition('.')[2])}"
+            items.setdefault(
+                item, (text.followed(item, need.evidence.reason), None if on == draft.shell.systems else on)
+            )
             if need.evidence.weight > Weight.HINT and pick.want.family.name in VISIBLE:
                 package = replace(pick.package, systems=on)
                 pick.modules.append(Requirement(need, package, frozenset({info.pname}), module=value))
         else:
             why = Notice("resolve.module-absent" if draft.confirmed else "resolve.module-unchecked")
             _lacks(draft, pick, value, attr, why)
-    return text.conditional_listing(items.items(), draft.shell.systems) if items else ""
+    return text.conditional_listing(items.values(), draft.shell.systems, expand=True) if items else ""
 
 
 def call(function: str, argument: str, body: str) -> str:

@@ -30,6 +30,8 @@ def apply(draft: Draft, *, plain: bool) -> None:
             _set_up(draft, name, pick, row, plain=plain)
         flags = [*shell.hardening_disable, *row.get("hardening_disable", [])]
         shell.hardening_disable = ["all"] if "all" in flags else list(dict.fromkeys(flags))
+        if "hardening_disable" in row:
+            shell.reasons.setdefault("hardeningDisable", need.evidence.reason)
         shell.hook += [entry for entry in row.get("hook", []) if entry not in shell.hook]
         draft.notes += [Notice(f"platforms.{row['note']}")] if "note" in row else []
     downloads.unlist(draft)

@@ -67,7 +67,7 @@ def _put(draft: Draft, need: Need, lines: list[str]) -> str:
     extends = (Piece.VARIABLE, name) in need.options
     setting = [each for each in shell.hook if re.search(rf"\b{name}=|\bunset\b.*\b{name}\b", each)]
     if not (setting or kinds & {Piece.ROOT, Piece.VARIABLE} or EXPORTED.fullmatch(name)):
-        shell.env[name] = _string(draft, need.options)
+        shell.env[name], shell.reasons[name] = _string(draft, need.options), need.evidence.reason
         return f"{text.attr_path(name)} = {shell.env[name]};"
     if not extends:
         shell.env.pop(name, None)
