@@ -37,9 +37,9 @@ def command(
     as_json: c.Json = False,
     quiet: c.Quiet = False,
 ) -> None:
-    """Repair DIR/flake.nix in place with the smallest edit, and print the diff.
+    """Repair DIR/flake.nix in place, bring the lines that autodev wrote up to date, and print the diff.
 
-    Rules go first, then any model. Nothing is written unless Nix ranks the result higher.
+    Hand edits are kept. Rules go first, then any model. Nothing is written if Nix ranks the result lower.
     """
     from autodev.commands.fix import fix
 

@@ -10,6 +10,7 @@ from typing import Any
 
 from autodev.commands import config, files, proving, writing
 from autodev.commands.check import Report, report
+from autodev.commands.fix import show_code
 from autodev.commands.request import Request, for_own_flake
 from autodev.core.author import Author
 from autodev.core.errors import InputError, UnavailableError
@@ -98,7 +99,7 @@ def update(request: Request, nixpkgs: str | None = None, names: Sequence[str] = 
     planner, verifier = for_own_flake(request, moved, needs_nix=True)
     if settings.prove:
         verifier.proof = proving.agreed_proof(request, planner)
-    outcome = solve.mend(Candidate(moved, Origin.USER, USER, planner.plan), planner, verifier)
+    outcome = solve.renew(Candidate(moved, Origin.USER, USER, planner.plan), planner, verifier)
     best = outcome.best or outcome.checked[0]
     before = _before(for_own_flake(request, flake, needs_nix=True, may_ask=False)[1], flake, planner.plan)
     warnings += [Notice("upkeep.unknown_before")] * (not before.usable)
@@ -124,6 +125,7 @@ def update(request: Request, nixpkgs: str | None = None, names: Sequence[str] = 
     if settings.strict and result.warnings:
         return replace(result, error=Notice("upkeep.strict"))
 
+    show_code(request, best, flake)
     texts = {**({LOCK: (old_lock, new_lock)} if new_lock else {}), **files.changes(flake, best.flake)}
     return _written(request, result, {**texts, **_project_file(request, url, proving.found_needs(planner, best))})
 

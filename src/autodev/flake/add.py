@@ -75,6 +75,7 @@ def _extend(shell: DevShell, package: Package, terms: Terms, among: Sequence[str
     at = shells.open_end(shell.roles[role]) if own else shell.written
     speller = Speller(at, _neighbours(shell, at))
     explained = any(layout.reason_of(item.file, item.node) for each in shell.lists for item in each.items)
+    explained = explained or text.is_framed(at.file.text)
     item = text.commented(speller.package(package, terms), package.reason if explained else "")
     return [*shell.extended(role, "++", addition(speller, package.systems, item, among), "[ ]"), *speller.edits]
 

@@ -35,6 +35,13 @@ def allows(flake: Flake, kind: Refusal, name: str) -> bool:
     return False
 
 
+def named(flake: Flake, kind: Refusal) -> list[str]:
+    """The names that the shell's own nixpkgs lets through."""
+    configs = filter(None, map(_config, package_sets(flake)))
+    lists = filter(None, (_names_list(config, kind) for config in configs))
+    return [name for each in lists for name in map(syntax.literal, syntax.elements(each.node)) if name]
+
+
 def allow(flake: Flake, kind: Refusal, name: str, version: str = "") -> Flake:
     """The caller has the user's consent. `version` is for a flake that lists insecure packages with theirs."""
     if not (found := package_sets(flake)):

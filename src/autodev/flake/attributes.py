@@ -6,7 +6,7 @@ import re
 from collections.abc import Callable, Sequence
 
 from autodev.flake import layout, scope, sharing, shells, syntax, text
-from autodev.flake.hook import uses_root
+from autodev.flake.hook import ROOT, uses_root
 from autodev.flake.mentions import reach
 from autodev.flake.scope import Expr
 from autodev.flake.shells import DevShell
@@ -27,16 +27,35 @@ def variable(flake: Flake, name: str) -> list[Expr]:
     return values(flake, "env", name) + values(flake, name)
 
 
-def _hook_strings(flake: Flake) -> list[Expr]:
+def _remark(value: Expr) -> Edit | None:
+    """The comment that ends the line of an attribute, or the place for one."""
+    file, binding = value.file, value.node.parent
+    if not (binding and binding.type == "binding" and layout.is_alone(file, binding)):
+        return None
+    found = layout.comment_after(file, binding)
+    return Edit(binding.end_byte, found.end, found.text) if found else Edit.inserting(binding.end_byte, "")
+
+
+def reason(value: Expr) -> str:
+    return found.text.removeprefix("#").strip() if (found := _remark(value)) else ""
+
+
+def with_reason(flake: Flake, found: Sequence[Expr], old: str, new: str) -> Flake:
+    """Another reason, or none, beside each of these values that has the old one."""
+    places = ((each.file, _remark(each)) for each in found if reason(each) == text.reason(old)[2:])
+    return flake.edited((file, Edit(at.start, at.end, text.followed("", new))) for file, at in places if at)
+
+
+def hook_strings(flake: Flake) -> list[Expr]:
     return [each for hook in values(flake, HOOK) for each in reach(hook) if each.kind in syntax.STRINGS]
 
 
 def hook_has(flake: Flake, line: str) -> bool:
-    return any(_line_in(each, line) for each in _hook_strings(flake))
+    return any(_line_in(each, line) for each in hook_strings(flake))
 
 
 def hook_uses_root(flake: Flake) -> bool:
-    return any(uses_root(each.text) for each in _hook_strings(flake))
+    return any(uses_root(each.text) for each in hook_strings(flake))
 
 
 def _line_in(string: Expr, line: str) -> re.Match[bytes] | None:
@@ -49,7 +68,7 @@ def _line_in(string: Expr, line: str) -> re.Match[bytes] | None:
 def is_set(flake: Flake, name: str) -> bool:
     """Whether the shell gives a variable a value, as an attribute or in its hook."""
     exported = re.compile(rf"\bexport {re.escape(name)}=")
-    return bool(variable(flake, name)) or any(exported.search(each.text) for each in _hook_strings(flake))
+    return bool(variable(flake, name)) or any(exported.search(each.text) for each in hook_strings(flake))
 
 
 def assigned(line: str) -> str | None:
@@ -92,11 +111,20 @@ def remove(flake: Flake, found: Sequence[Expr]) -> Flake:
     return flake.edited(edits)
 
 
-def add_to_hook(flake: Flake, lines: Sequence[str]) -> Flake:
+def line_after(flake: Flake, entry: str) -> list[str]:
+    """The line of the hook that follows an entry, if there is one."""
+    found = filter(None, (_line_in(each, entry) for each in hook_strings(flake)))
+    lines = (syntax.decode(match.string[match.end() :].partition(b"\n")[0]).strip() for match in found)
+    return [line for line in lines if line]
+
+
+def add_to_hook(flake: Flake, lines: Sequence[str], ahead_of: Sequence[str] = ()) -> Flake:
+    """Before the first of the entries `ahead_of` that the hook has, or else last."""
+
     def edits(shell: DevShell) -> Edits:
         own = scope.member(shell.arguments, HOOK)
         hook = own and scope.value(own)
-        if hook and not sharing.other_user(hook) and (edit := _more_lines(hook, lines)):
+        if hook and not sharing.other_user(hook) and (edit := _more_lines(hook, lines, ahead_of)):
             return [(hook.file, edit)]
         script = text.script(["", *lines] if own or shell.overrides else lines)
         return shell.extended(HOOK, "+", Speller(shell.written).expression(script), '""')
@@ -104,7 +132,7 @@ def add_to_hook(flake: Flake, lines: Sequence[str]) -> Flake:
     return _in_own_shell(flake, edits)
 
 
-def _more_lines(hook: Expr, lines: Sequence[str]) -> Edit | None:
+def _more_lines(hook: Expr, lines: Sequence[str], ahead_of: Sequence[str]) -> Edit | None:
     """At the end of a string of several lines, but before an `exec`, after which nothing runs."""
     file, node = hook.file, hook.node
     indented = hook.kind == "indented_string_expression"
@@ -117,12 +145,15 @@ def _more_lines(hook: Expr, lines: Sequence[str]) -> Edit | None:
     leaves = re.compile(rb"\n" + margin.encode() + rb"exec [^<>\d]").search(file.data, node.start_byte, node.end_byte)
     rows = "\n".join(lines).split("\n")
     written = "".join(margin * bool(row) + (row if indented else text.quoted(row)) + file.newline for row in rows)
-    return Edit.inserting(leaves.start() + 1 if leaves else layout.line_start(file, node.end_byte), written)
+    end = leaves.start() + 1 if leaves else layout.line_start(file, node.end_byte)
+    rooted = file.data.find(f"export {ROOT}=".encode(), node.start_byte, end) if any(map(uses_root, lines)) else -1
+    places = (found.start() for entry in ahead_of if (found := _line_in(hook, entry)))
+    return Edit.inserting(next((place for place in places if rooted < place < end), end), written)
 
 
 def remove_from_hook(flake: Flake, line: str) -> Flake:
     def holding(flake: Flake) -> list[Expr]:
-        return [each for each in _hook_strings(flake) if _line_in(each, line)]
+        return [each for each in hook_strings(flake) if _line_in(each, line)]
 
     flake = sharing.unshared(flake, holding)
     found = ((each.file, _line_in(each, line)) for each in holding(flake))

@@ -76,7 +76,7 @@ def with_arguments(call: Expr, old: str, new: str) -> Flake:
         raise UnsafeEditError(f"{call.place} is written in the flake's own way")
     sharing.require_own(call)
     own = {syntax.names(node): node for node in syntax.bindings(argument)}
-    had, has = _arguments(old), _arguments(new)
+    had, has = arguments(old), arguments(new)
     edits: Edits = []
     for name in (name for name in had | has if had.get(name) != has.get(name)):
         node, text = own.get(name), has.get(name)
@@ -94,7 +94,7 @@ def with_arguments(call: Expr, old: str, new: str) -> Flake:
     return file.flake.edited(edits)
 
 
-def _arguments(call: str) -> dict[syntax.Names, str]:
+def arguments(call: str) -> dict[syntax.Names, str]:
     file = Flake(call).main
     argument = next((node for node in syntax.walk(file.root) if node.type in syntax.SETS), None)
     nodes = syntax.bindings(argument) if argument else []

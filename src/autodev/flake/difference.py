@@ -90,6 +90,7 @@ class _Change(Reviser):
         for name in {**self.before.env, **self.after.env}:
             self._variable(name)
         self._hardening()
+        self._reasons()
         self._calls()
         self._hook()
         self._allowances("unfree", self.before.unfree, self.after.unfree)
@@ -292,22 +293,31 @@ class _Change(Reviser):
                 if attributes.hardening(self.flake, flag):
                     self.flake = attributes.enable_hardening(self.flake, flag)
 
+    def _reasons(self) -> None:
+        for name in {**self.before.reasons, **self.after.reasons}:
+            old, new = (shell.reasons.get(name, "") for shell in (self.before, self.after))
+            if old != new:
+                self.flake = attributes.with_reason(self.flake, attributes.variable(self.flake, name), old, new)
+
     def _hook(self) -> None:
+        """New entries keep their order among the old, and stay ahead of the lines that a person put after those."""
+        theirs = [line for entry in self.before.hook[-1:] for line in attributes.line_after(self.flake, entry)]
         for entry in _only(self.before.hook, self.after.hook):
             self._unhook(entry)
         for entry in _only(self.after.hook, self.before.hook):
             if hook.would_hide_modules(entry, "\n".join(file.text for file in self.flake.sources), render(self.after)):
                 continue
             with self._step(Notice("flake.hook_added", line=hook.summary(entry)), "cannot_hook", line=entry):
-                self._add_to_hook(entry)
+                self._add_to_hook(entry, theirs)
         if attributes.hook_uses_root(self.original) and not attributes.hook_uses_root(self.flake):
             self._unhook(hook.root(self.before))
 
-    def _add_to_hook(self, entry: str) -> None:
+    def _add_to_hook(self, entry: str, theirs: Sequence[str] = ()) -> None:
         name = attributes.assigned(entry)
         if not attributes.hook_has(self.flake, entry) and not (name and attributes.is_set(self.flake, name)):
             rootless = hook.uses_root(entry) and not attributes.is_set(self.flake, hook.ROOT)
-            self.flake = attributes.add_to_hook(self.flake, [hook.root(self.after)] * rootless + [entry])
+            later = [*self.after.hook[self.after.hook.index(entry) + 1 :], *theirs]
+            self.flake = attributes.add_to_hook(self.flake, [hook.root(self.after)] * rootless + [entry], later)
 
     def _calls(self) -> None:
         """Bind what calls a file beside the flake, or bring its arguments up to date. The hook names it."""

@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING
 from autodev.flake import syntax
 from autodev.flake.source import Source
 from autodev.flake.syntax import Edit
-from autodev.flake.text import commented
+from autodev.flake.text import commented, is_framed, listing
 
 if TYPE_CHECKING:
     from tree_sitter import Node
@@ -75,13 +75,19 @@ def moved(file: Source, node: Node, indent: str) -> str:
 def insert(
     file: Source, container: Node, items: Sequence[Node], text: str, reason: str = "", ahead_of: Node | None = None
 ) -> Edit:
-    """A new item for a list or a set: last, unless an order says otherwise. With a reason if the others have one."""
-    close = container.children[-1]
+    """A new item for a list or a set: last, unless an order says otherwise. With a reason if the others have one.
+
+    In autodev's own frame it always has its reason, by which it is known later.
+    """
+    close, own = container.children[-1], bool(reason) and is_framed(file.text)
+    if own and not container.named_child_count:
+        written = listing([commented(text, reason)], expand=True)
+        return Edit.replacing(container, indented(file, written, indent_at(file, container.start_byte)))
     if not starts_line(file, close):
         return _insert_inline(file, container, items, text)
     heads = [item for item in items if starts_line(file, item)]
     indent = indent_at(file, heads[-1].start_byte) if heads else indent_at(file, close.start_byte) + step(file)
-    explained = sum(reason_of(file, item) is not None for item in items) * 2 >= len(items)
+    explained = own or sum(reason_of(file, item) is not None for item in items) * 2 >= len(items)
     line = indent + indented(file, commented(text, reason if explained else ""), indent)
     following = _next_in_order(file, container, items, text) or (ahead_of if ahead_of in heads else None)
     while following and (above := following.prev_sibling) and above.type == "comment" and starts_line(file, above):

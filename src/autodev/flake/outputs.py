@@ -8,7 +8,8 @@ from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
 from autodev.core.shell import DEFAULT
-from autodev.flake import layout, scope, shells, syntax
+from autodev.flake import layout, scope, sharing, shells, syntax
+from autodev.flake.render import heading
 from autodev.flake.scope import Expr
 from autodev.flake.source import Flake, UnsafeEditError
 from autodev.flake.spelling import Speller
@@ -129,7 +130,7 @@ def _mend_end(route: Route) -> Iterator[Edit]:
         yield from _beside(route.shell.at(binding), alias)
 
 
-def with_shell(flake: Flake, name: str) -> Flake:
+def with_shell(flake: Flake, name: str, folder: str = "") -> Flake:
     """The flake with an empty shell of this name beside the default."""
     edits = []
     for shell in shells.required(flake):
@@ -138,8 +139,20 @@ def with_shell(flake: Flake, name: str) -> Flake:
         if binding.kind != "binding" or syntax.names(binding.node)[-1] != DEFAULT:
             raise UnsafeEditError(f"the default shell at {site.place} is not written as `default = ...`")
         speller = Speller(site)
-        member = f"{attr_path(name)} = {speller.attr('mkShell')} {{\n  packages = [\n  ];\n}};"
+        member = f"{heading(folder)}{attr_path(name)} = {speller.attr('mkShell')} {{\n  packages = [\n  ];\n}};"
         edits += [*((site.file, edit) for edit in _beside(binding, member)), *speller.edits]
+    return flake.edited(edits)
+
+
+def without_shell(flake: Flake, name: str) -> Flake:
+    """The flake without a part's shell, its heading and the blank line above that."""
+    edits = []
+    for shell in shells.default_shells(flake.at(name)):
+        sharing.require_own(shell.call)
+        binding = next(node for node in syntax.ancestors(shell.call.node) if node.type == "binding")
+        whole = layout.delete(flake.main, binding)
+        above = re.search(rb"(?<=\n)(\r?\n)?[ \t]*# For .*\n\Z", flake.main.data[: whole.start])
+        edits.append((flake.main, Edit(above.start() if above else whole.start, whole.end, "")))
     return flake.edited(edits)
 
 

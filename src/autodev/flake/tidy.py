@@ -1,6 +1,6 @@
 """Keeping the parts of a flake that are laid out as `render` does in that layout, once they have been edited.
 
-This only formats: a binding is laid out anew when the edit has already given it the words that `render` would.
+This only formats: a binding, or the whole flake, is laid out anew when it has the words that `render` would give it.
 """
 
 from __future__ import annotations
@@ -11,8 +11,9 @@ from dataclasses import dataclass, field
 from difflib import SequenceMatcher
 from typing import TYPE_CHECKING
 
-from autodev.flake import layout, sharing, shells, syntax
-from autodev.flake.source import Flake, Source
+from autodev.flake import layout, reading, sharing, shells, syntax
+from autodev.flake.render import render
+from autodev.flake.source import MAIN, Flake, Source
 from autodev.flake.syntax import Edit
 
 if TYPE_CHECKING:
@@ -33,6 +34,10 @@ class _Line:
 
 def tidied(original: Flake, edited: Flake, before: str, after: str) -> Flake:
     """`before` and `after` are what `render` writes for the two shells."""
+    return edited if edited.text == original.text else laid_out(original, _by_binding(original, edited, before, after))
+
+
+def _by_binding(original: Flake, edited: Flake, before: str, after: str) -> Flake:
     if any(sharing.other_user(shell.arguments) for shell in shells.shells(edited)):
         return edited  # the order of a list is part of its value
     files = (original.main, edited.main, Flake(before).main, Flake(after).main)
@@ -49,6 +54,16 @@ def tidied(original: Flake, edited: Flake, before: str, after: str) -> Flake:
             edits.append(Edit.replacing(first, layout.indented(edited.main, text, indent)))
             edits += [layout.delete_binding(edited.main, each) for each in rest]
     return edited.edited((edited.main, edit) for edit in edits)  # of two that nest, the outer one counts
+
+
+def laid_out(original: Flake, edited: Flake) -> Flake:
+    """Rendered again, if all of the original is in that layout, whoever chose its packages, variables and hook."""
+    was = reading.read_all(original) if edited.text != original.text else None
+    if not (was and render(was) == original.text and (now := reading.read_all(edited))):
+        return edited
+    result = edited.with_texts({MAIN: render(now)})
+    said = [(_words([each.main.root]), sorted(re.findall(r"#.*", each.text))) for each in (result, edited)]
+    return result if said[0] == said[1] else edited
 
 
 def _words(bindings: list[Node]) -> set[str]:

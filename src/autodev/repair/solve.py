@@ -4,11 +4,12 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
+from itertools import chain
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from autodev.core.notice import Notice
-from autodev.core.verdict import Origin
+from autodev.core.verdict import Origin, Rung
 from autodev.repair.candidate import Candidate
 from autodev.repair.loop import Loop, Proposer, Stop
 from autodev.repair.planner import Planner
@@ -85,6 +86,37 @@ def mend(start: Candidate, planner: Planner, verifier: Verifier) -> Outcome:
 
         task = EditFlake(planner, verifier)
     return _run(planner, verifier, proposers, start, task)
+
+
+def renew(start: Candidate, planner: Planner, verifier: Verifier) -> Outcome:
+    """As `mend`, once what autodev wrote in the flake is what it would write now, unless that does worse."""
+    renewed, advice = _renewed(start, planner, verifier) if planner.settings.repair == "full" else (start, ())
+    outcome = mend(renewed, planner, verifier)
+    if renewed is not start and not outcome.accepted and (best := outcome.best):
+        plain = mend(start, planner.choosing(replace(planner.settings, models=())), verifier)
+        if plain.best and plain.best.rank > best.rank:
+            cause = next((problem.message.splitlines()[0].rstrip(".") for problem in best.verdict.problems), "")
+            outcome, advice = replace(plain, usage=outcome.usage), (Notice("upkeep.not_renewed", cause=cause),)
+    return replace(outcome, advice=tuple(dict.fromkeys((*outcome.advice, *advice))))
+
+
+def _renewed(start: Candidate, planner: Planner, verifier: Verifier) -> tuple[Candidate, tuple[Notice, ...]]:
+    """By the first plan with which the flake evaluates, of those that `write` would try."""
+    from autodev.repair.following import explained
+    from autodev.repair.renewal import up_to_date
+
+    fallbacks = (each for rule in (plans.confirm_packages, plans.plain_packages) for each in rule(start, planner))
+    tried = []
+    for plan in (each.plan for each in chain([start], fallbacks) if isinstance(each, Candidate)):
+        edited = up_to_date(start.flake, planner, plan)
+        renewed = start.fixed(edited.flake, explained(edited.done, plan), plan)
+        renewed = replace(renewed, notes=edited.done) if renewed.key != start.key else start
+        tried.append((renewed, edited.refused))
+        if (renewed is start and plan is start.plan) or (
+            verifier.verify(renewed.flake, start.origin, plan, Rung.EVALUATES).rung is Rung.EVALUATES
+        ):
+            return tried[-1]
+    return tried[0]
 
 
 def settle(start: Candidate, planner: Planner, verifier: Verifier, *, admit: bool) -> Outcome:
