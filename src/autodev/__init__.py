@@ -19,6 +19,7 @@ __all__ = [
     "ProveReport",
     "Result",
     "SearchReport",
+    "Stale",
     "StepReport",
     "UnavailableError",
     "UnmetNeed",
@@ -39,7 +40,7 @@ TYPE_CHECKING = False  # importing `typing` would slow every start
 if TYPE_CHECKING:
     from autodev.api import add, check, fix, generate, plan, prove, remove, search, update
     from autodev.api.reports import CheckReport, EditReport, ProveReport, UpdateReport
-    from autodev.commands.check import Drift
+    from autodev.commands.check import Drift, Stale
     from autodev.commands.generate import Result
     from autodev.commands.plan import Finding, PlanReport
     from autodev.commands.proving import StepReport

@@ -92,6 +92,16 @@ def test_a_flake_that_falls_short_is_a_result_and_a_command_that_cannot_run_is_a
     assert "exists" in again.structured_content["error"]
 
 
+@pytest.mark.nix
+def test_check_tells_an_agent_what_is_stale(folder, standin, autodev):
+    root = folder({**GO, **FAILING})
+    autodev("generate", root)
+    (root / "package.json").unlink()
+    (root / "t.js").unlink()
+    answer = calls(root, ("check", {}))[0].structured_content
+    assert (answer["ok"], [each["name"] for each in answer["stale"]]) == (True, ["nodejs"])
+
+
 def test_it_stays_inside_its_folder(folder, monkeypatch):
     monkeypatch.setenv("AUTODEV_VERIFY", "none")
     root, other = folder(GO), folder(GO, "other")

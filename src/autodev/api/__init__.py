@@ -18,7 +18,7 @@ from autodev.commands import plan as planning
 from autodev.commands import prove as proving
 from autodev.commands import search as searching
 from autodev.commands import update as updating
-from autodev.commands.check import Drift  # noqa: F401
+from autodev.commands.check import Drift, Stale  # noqa: F401
 from autodev.commands.generate import Result
 from autodev.commands.plan import Finding, PlanReport  # noqa: F401
 from autodev.commands.proving import StepReport  # noqa: F401
@@ -124,7 +124,14 @@ def check(
     )
     report = checking.check(request)
     ok = report.passed and not (request.settings.strict and report.warnings)
-    return CheckReport(ok=ok, drift=report.drift, warnings=worded(report.warnings), **standing(report.verdict))
+    return CheckReport(
+        ok=ok,
+        drift=report.drift,
+        warnings=worded(report.warnings),
+        stale=list(report.stale),
+        outdated=worded(report.outdated),
+        **standing(report.verdict),
+    )
 
 
 def fix(

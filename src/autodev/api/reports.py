@@ -3,7 +3,7 @@
 from dataclasses import dataclass, field
 from typing import Any
 
-from autodev.commands.check import Drift
+from autodev.commands.check import Drift, Stale
 from autodev.commands.proving import StepReport
 from autodev.commands.unmet import UnmetNeed, described
 from autodev.commands.update import Change
@@ -20,6 +20,8 @@ class CheckReport:
     drift: list[Drift]
     warnings: list[str]
     unmet: list[UnmetNeed] = field(default_factory=list)
+    stale: list[Stale] = field(default_factory=list)  # neither this nor the next makes `ok` false
+    outdated: list[str] = field(default_factory=list)  # what else `fix` would change in autodev's own lines
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING
 import typer
 
 from autodev.cli import common as c
+from autodev.core.shell import DEFAULT
 from autodev.core.verdict import Problem, Rung
 
 if TYPE_CHECKING:
@@ -56,8 +57,10 @@ def command(
     if as_json:
         c.say_json({"ok": ok, "attempts": 0, "author": "user", **report.to_json()})
     else:
-        c.say(standing(report))
-    if not report.passed:
+        behind = [f"Stale{f' in {e.shell}' * (e.shell != DEFAULT)}: {e.message}" for e in report.stale]
+        behind += [f"Pending fix: {each}." for each in report.outdated if report.passed]
+        c.say("\n".join([standing(report), *behind]))
+    if not report.passed or report.stale or report.outdated:
         where = "" if folder == Path() else f" {shlex.quote(str(folder))}"
         where += f" --shell {shlex.quote(shell)}" if shell else ""
         terminal.note(f"See what can be repaired with: autodev fix{where} --dry-run")

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, replace
 from typing import Any
 
 from autodev.commands import files
@@ -13,7 +13,19 @@ from autodev.core.shell import DEFAULT
 from autodev.core.verdict import Origin, Rung, Verdict
 from autodev.flake.source import MAIN, Flake
 from autodev.project import git
+from autodev.repair import renewal
 from autodev.repair.planner import Planner
+
+# The changes that take something out: what it is, and the field that names it.
+REMOVALS = {
+    "flake.removed": ("package", "attr"),
+    "flake.unset": ("variable", "name"),
+    "flake.hook_removed": ("hook", "line"),
+    "flake.hardening_on": ("hardening", "flag"),
+    "flake.disallowed": ("consent", "name"),
+    "flake.input_removed": ("input", "name"),
+    "upkeep.shell_removed": ("shell", "name"),
+}
 
 
 @dataclass(frozen=True)
@@ -30,12 +42,24 @@ class Drift:
 
 
 @dataclass(frozen=True)
+class Stale:
+    """Something that autodev wrote for a need that is gone."""
+
+    kind: str  # package, variable, hook, hardening, consent, input or shell
+    name: str
+    shell: str
+    message: str
+
+
+@dataclass(frozen=True)
 class Report:
     flake: Flake
     verdict: Verdict
     target: Rung
     warnings: tuple[Notice, ...]
     shell: str = DEFAULT  # the one that was asked for
+    stale: tuple[Stale, ...] = ()
+    outdated: tuple[Notice, ...] = ()  # what else `fix` would change in autodev's own lines
 
     @property
     def passed(self) -> bool:
@@ -60,6 +84,8 @@ class Report:
                 {"name": name, "rung": str(each.rung), **_contents(each)}
                 for name, each in (self.verdict.shells or {self.shell: self.verdict}).items()
             ],
+            "stale": [asdict(each) for each in self.stale],
+            "outdated": worded(self.outdated),
             "unmet": [asdict(each) for each in described(self.verdict.unmet)],
             "warnings": worded(self.warnings),
             "flake": self.flake.text,
@@ -78,7 +104,20 @@ def check(request: Request) -> Report:
     """Writes nothing. Raises UnavailableError without Nix, since a check that did not run must not pass."""
     flake = files.load(request.project.root)
     planner, verifier = for_own_flake(request, flake, needs_nix=True, may_ask=False)
-    return report(planner, flake, verifier.verify(flake, Origin.USER, planner.plan), verifier.target)
+    result = report(planner, flake, verifier.verify(flake, Origin.USER, planner.plan), verifier.target)
+    changes = renewal.up_to_date(flake, planner, planner.plan).done
+    judged = {each: _stale(each, planner.name) for each in changes}
+    outdated = tuple(change for change, stale in judged.items() if not stale)
+    return replace(result, stale=tuple(filter(None, judged.values())), outdated=outdated)
+
+
+def _stale(change: Notice, shell: str) -> Stale | None:
+    if change.code == "shells.fix":
+        return _stale(change["fix"], change["name"])
+    if change.code not in REMOVALS:
+        return None
+    kind, field = REMOVALS[change.code]
+    return Stale(kind, change[field], shell, str(Notice(f"upkeep.stale_{kind}", name=change[field])))
 
 
 def report(planner: Planner, flake: Flake, verdict: Verdict, target: Rung) -> Report:
