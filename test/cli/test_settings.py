@@ -43,3 +43,17 @@ def test_nothing_runs_without_consent(generate, settings):
 
 def test_a_harmless_variable_needs_no_consent(generate):
     assert generate("[env]\nAPP_MODE = 'dev'", "--run", 'test "$APP_MODE" = dev')[1].status == 0
+
+
+def test_the_flake_on_disk_is_entered_but_a_changed_hook_needs_consent_again(generate, autodev):
+    root, _ = generate("hook = 'touch first'\n[env]\nMODE = 'one'\nNODE_OPTIONS = '-r ./x'")
+    assert autodev("check", root, "--verify", "enter").status == 0
+    assert (root / "first").exists()
+    settings = root / "autodev.toml"
+    settings.write_text(settings.read_text().replace("first", "second").replace("one", "two"))
+    refused = autodev("fix", root, "--verify", "enter")
+    assert (refused.status, (root / "second").exists()) == (2, False)
+    assert ("touch second" in refused.err, "NODE_OPTIONS" in refused.err) == (True, False)
+    assert "touch second" in autodev("fix", root).out
+    flake = (root / "flake.nix").read_text()
+    assert ('MODE = "two"' in flake, "touch first" in flake) == (True, False)
