@@ -12,6 +12,7 @@ from autodev.core.settings import Settings
 from autodev.llm.base import ContextOverflowError, ModelTimeoutError
 from autodev.llm.connect import connect, server_states
 from autodev.llm.endpoint import Endpoint, ollama_endpoint, openai_endpoint
+from autodev.llm.replies import read_json
 
 HELLO = [Message("user", "hello")]
 SCHEMA = {"type": "object", "properties": {"a": {"type": "integer"}}}
@@ -44,7 +45,7 @@ def test_a_reply_comes_with_counts_and_progress(server):
 
 
 def test_a_reply_that_reaches_the_cap_is_marked(server):
-    assert server.reply("{ a", reason="length").connect().chat(HELLO).truncated
+    assert server.always("{ a", reason="length").connect().chat(HELLO).truncated
 
 
 def test_a_server_that_ignores_the_cap_is_cut_off(server):
@@ -81,6 +82,39 @@ def test_a_timeout_is_not_retried(server):
     with pytest.raises(ModelTimeoutError, match="--timeout"):
         server.hang().connect(timeout=0.5).chat(HELLO)
     assert len(server.requests) == 1
+
+
+@pytest.mark.parametrize(
+    ("start", "piece"),
+    [
+        ("content-type: text/event-stream\r\n\r\n", ": keep-alive"),
+        ("content-type: application/json\r\n\r\n", " "),
+        ("x-wait: ", "."),
+    ],
+)
+def test_keep_alives_do_not_put_off_the_timeout(server, start, piece):
+    comment = piece.startswith(":") and server.name.startswith("openai:")
+    server.drip(f"HTTP/1.1 200 OK\r\n{start}", piece + "\n\n" * comment)
+    with pytest.raises(ModelTimeoutError, match=r"within 0\.3 seconds"):
+        server.connect(timeout=0.3).chat(HELLO)
+
+
+def test_a_thought_that_uses_up_the_cap_gets_more_room_once(server):
+    server.reply('<think>It may be {"a": 0}, or', reason="length", tokens=(5, 24))
+    server.always("<think>" + "hm " * 200 + '</think>{"a": 1}', tokens=(5, 210))
+    model = server.connect(context=8192)
+    reply = model.chat(HELLO, schema=SCHEMA, max_tokens=24)
+    assert (read_json(reply.text, "a")["a"].value, reply.truncated, reply.tokens_out) == (1, False, 234)
+    model.chat(HELLO, schema=SCHEMA, max_tokens=24)
+    assert [item.get("max_tokens") or item["options"]["num_predict"] for item in server.requests[1:]] == [6168] * 2
+
+
+@pytest.mark.parametrize("key", ["x", "e", "1", "none", "model"])
+def test_a_placeholder_key_does_not_mangle_messages(server, monkeypatch, key):
+    for name in ("OPENAI_API_KEY", "OLLAMA_API_KEY"):
+        monkeypatch.setenv(name, key)
+    with pytest.raises(UnavailableError, match="the model expects 1 image, and got none"):
+        server.fail(400, "the model expects 1 image, and got none").connect().chat(HELLO)
 
 
 def test_a_stopped_server_is_named(server):

@@ -46,8 +46,10 @@ def test_refused_options_are_replaced_for_the_rest_of_the_run(openai_server):
     assert tiny.chat(HELLO, max_tokens=9).tokens_in > 0
     tiny.chat(HELLO, max_tokens=9)
     first, _, *later = openai_server.requests
-    assert (first["max_tokens"], first["stream_options"]) == (9, {"include_usage": True})
-    assert later == [{"model": "tiny", "stream": True, "max_completion_tokens": 9, "messages": first["messages"]}] * 2
+    assert (first["max_tokens"], first["stream_options"]) == (1033, {"include_usage": True})
+    assert (
+        later == [{"model": "tiny", "stream": True, "max_completion_tokens": 1033, "messages": first["messages"]}] * 2
+    )
 
 
 def test_a_refused_schema_is_spelt_out(openai_server):
@@ -96,10 +98,63 @@ def test_a_server_that_does_not_stream(openai_server):
     assert model().chat(HELLO).text == "I will not."
 
 
+@pytest.mark.parametrize("said", ["Your organization must be verified to stream this model.", "Streaming is off"])
+def test_a_refusal_to_stream_is_met_for_the_rest_of_the_run(openai_server, said):
+    whole = {"choices": [{"message": {"content": "ok"}, "finish_reason": "stop"}]}
+    openai_server.fail(400, said).raw(200, whole).raw(200, whole)
+    tiny = model()
+    assert [tiny.chat(HELLO).text, tiny.chat(HELLO).text] == ["ok", "ok"]
+    sent = [(request["stream"], "stream_options" in request) for request in openai_server.requests]
+    assert sent == [(True, True), (False, False), (False, False)]
+
+
+def test_only_the_chat_decides_that_a_key_is_bad(openai_server, monkeypatch):
+    monkeypatch.setenv("OPENAI_API_KEY", "open-sesame")
+    openai_server.overrides["/v1/models"] = (401, {})
+    openai_server.reply("ok").fail(401)
+    assert model().chat(HELLO).text == "ok"
+    with pytest.raises(UnavailableError, match="refused the key"):
+        model().chat(HELLO)
+
+
+def test_hidden_thoughts_show_as_a_short_cut_reply_or_as_an_error(openai_server):
+    openai_server.reply('{"a": [', reason="length").reply({"a": []})
+    openai_server.fail(400, "Could not finish because max_tokens or model output limit was reached.").reply({"a": []})
+    for _ in range(2):
+        assert model(context=32000).chat(HELLO, schema=SCHEMA, max_tokens=24).text == '{"a": []}'
+    assert [request["max_tokens"] for request in openai_server.requests] == [1048, 6168] * 2
+
+
+def test_an_answer_that_is_itself_too_long_is_not_asked_for_again(openai_server):
+    openai_server.reply("word " * 60, reason="length")
+    assert model().chat(HELLO, max_tokens=50).truncated
+    assert len(openai_server.requests) == 1
+
+
+@pytest.mark.parametrize(
+    "said",
+    [
+        "max_tokens is too large: 2560. This model supports at most 2048 completion tokens",
+        "This model's maximum context length is 2048 tokens. You requested 2570 (10 in the messages, 2560 in the "
+        "completion).",
+    ],
+)
+def test_room_for_thoughts_gives_way_to_the_servers_limit(openai_server, said):
+    openai_server.fail(400, said).reply("ok")
+    assert model(context=32000).chat(HELLO).text == "ok"
+    assert [request["max_tokens"] for request in openai_server.requests] == [2560, 1536]
+
+
+def test_a_pause_that_would_outlast_the_timeout_is_not_taken(openai_server):
+    openai_server.fail(429, headers={"retry-after": "50"}).reply("too late")
+    with pytest.raises(UnavailableError, match="Try again later"):
+        model(timeout=40).chat(HELLO)
+
+
 def test_a_model_that_thinks_past_the_cap_gets_more_room_once(openai_server):
     openai_server.always("", thinking="hmm", reason="length", tokens=(5, 50))
     tiny = model(context=32000)
     reply = tiny.chat(HELLO, max_tokens=50)
     assert (reply.truncated, reply.tokens_out) == (True, 100)
     tiny.chat(HELLO, max_tokens=50)
-    assert [request["max_tokens"] for request in openai_server.requests] == [50, 6194, 6194]
+    assert [request["max_tokens"] for request in openai_server.requests] == [1074, 6194, 6194]

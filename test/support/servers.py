@@ -90,6 +90,17 @@ class ScriptedServer:
         self._queue.append(lambda *_: self._stopping.wait())
         return self
 
+    def drip(self, start, piece):
+        """Send `start`, and then `piece` for as long as the client listens."""
+
+        def act(handler, _):
+            handler.wfile.write(start.encode())
+            while not self._stopping.wait(0.02):
+                handler.wfile.write(piece.encode())
+
+        self._queue.append(act)
+        return self
+
     def crash(self):
         """Begin an answer and hang up in the middle of it."""
 

@@ -58,6 +58,14 @@ def clean(reply: str) -> str:
     return text + "\n" if text else ""
 
 
+def after_thoughts(reply: str) -> str:
+    """What follows the thought that a reply opens with, which is nothing if that thought never ends."""
+    if not re.match(rf"\s*(?:{_OPENS})", reply, re.IGNORECASE):
+        return reply
+    end = re.search(_CLOSES, reply, re.IGNORECASE)
+    return reply[end.end() :] if end else ""
+
+
 def _best(text: str) -> str:
     """Of equally likely blocks the last wins, for models quote the example or the faulty flake before their answer."""
     blocks = [block for block in _blocks(text) if block.likeness]

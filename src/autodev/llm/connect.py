@@ -61,7 +61,7 @@ def _state(kind: str, configured: bool) -> ServerState:
             host = (server := OllamaServer()).endpoint.host
             names = [item.name for item in server.installed(STATE_SECONDS)]
         else:
-            from autodev.llm.openai_model import OpenAIServer
+            from autodev.llm.openai_server import OpenAIServer
 
             host = (hosted := OpenAIServer()).endpoint.host
             names = [OPENAI_PREFIX + hosted.endpoint.quote(name) for name in sorted(hosted.models(STATE_SECONDS))]

@@ -2,11 +2,12 @@
 
 import ipaddress
 import os
+import re
 from dataclasses import dataclass, field
 from urllib.parse import urlsplit
 
 from autodev.core.errors import InputError
-from autodev.system.secrets import redact
+from autodev.system.secrets import REDACTED, redact
 
 OPENAI_URL = "https://api.openai.com/v1"
 OPENAI_PREFIX = "openai:"
@@ -37,8 +38,11 @@ class Endpoint:
     def quote(self, said: object) -> str:
         """A server's or a library's words, fit to show: one short line, and no key even where it was echoed."""
         text = str(said)
-        for secret in (self.key, urlsplit(self.url).password):
-            text = text.replace(secret, "<redacted>") if secret else text
+        for secret in (self.key, urlsplit(self.url).password or ""):
+            if len(secret) >= 8:
+                text = text.replace(secret, REDACTED)
+            elif len(secret) >= 4 and not secret.isalpha():  # `x`, `none` and `ollama` stand in for a key
+                text = re.sub(rf"(?<![\w.-]){re.escape(secret)}(?![\w-])", REDACTED, text)
         text = " ".join(redact(text[:4000]).split())
         return "".join(filter(str.isprintable, text))[:300].rstrip(".") or "no reason given"
 

@@ -12,6 +12,7 @@ import httpx
 
 from autodev.core.errors import InputError, UnavailableError
 from autodev.llm.calls import QUESTION_SECONDS, TransientError
+from autodev.llm.deadline import Deadline
 from autodev.llm.endpoint import Endpoint, ollama_endpoint
 from autodev.project.data import Data
 
@@ -49,17 +50,17 @@ class OllamaServer:
         self.endpoint = endpoint or ollama_endpoint()
         self._shown = Data()
 
-    def client(self, timeout: float) -> ollama.Client:
+    def client(self, deadline: Deadline | None) -> ollama.Client:
         """No proxy stands between us and this machine, and no redirect takes files to a host that was not named."""
         try:
             return ollama.Client(
                 self.endpoint.url,
-                timeout=httpx.Timeout(timeout, connect=min(timeout, 5)),
+                timeout=httpx.Timeout(deadline.seconds if deadline else PULL_SILENCE_SECONDS, connect=5),
                 trust_env=not self.endpoint.local,
                 follow_redirects=False,
                 headers={"authorization": "replaced before it is sent"},
                 auth=self._prepare,
-                event_hooks={"response": [self._keep_shown]},
+                event_hooks={"request": [deadline.watch] if deadline else [], "response": [self._keep_shown]},
             )
         except (ImportError, ValueError, OSError, httpx.InvalidURL) as error:
             raise InputError(
@@ -99,13 +100,22 @@ class OllamaServer:
                 f"No Ollama server answers at {host}. Start one with `ollama serve`, or set OLLAMA_HOST."
             ) from None
         except httpx.TimeoutException:
-            raise UnavailableError(f"Ollama at {host} stopped answering. Restart it and try again.") from None
+            raise self._silent() from None
         except httpx.HTTPError as error:
             raise TransientError(
                 f"Ollama at {host} broke off the connection ({quote(error)}). See its log; it may be out of memory."
             ) from None
         except (ValueError, TypeError, AttributeError):
             raise self._stranger() from None
+
+    @contextlib.contextmanager
+    def _asking(self, model: str = "", seconds: float = QUESTION_SECONDS) -> Iterator[ollama.Client]:
+        deadline = Deadline(seconds, self._silent())
+        with self.explained(model), deadline.enforced(), self.client(deadline) as client:
+            yield client
+
+    def _silent(self) -> UnavailableError:
+        return UnavailableError(f"Ollama at {self.endpoint.host} stopped answering. Restart it and try again.")
 
     def _stranger(self) -> UnavailableError:
         return UnavailableError(
@@ -134,7 +144,7 @@ class OllamaServer:
         return kind(f"Ollama at {host} failed: {said}. See the server's log, or try another model.")
 
     def installed(self, timeout: float = QUESTION_SECONDS) -> list[Installed]:
-        with self.explained(), self.client(timeout) as client:
+        with self._asking(seconds=timeout) as client:
             models = client.list().models
         found = []
         for item in map(Data, (model.model_dump() for model in models)):
@@ -145,7 +155,7 @@ class OllamaServer:
     def show(self, model: str) -> Data:
         # The library insists on fields that cloud models and old servers leave out, so its own parse may fail.
         self._shown = Data()
-        with self.explained(model), self.client(QUESTION_SECONDS) as client:
+        with self._asking(model) as client:
             try:
                 client.show(model)
             except ValueError:
@@ -156,7 +166,7 @@ class OllamaServer:
     def pull(self, model: str) -> Iterator[tuple[str, int, int]]:
         """The state of a download as it changes: what is happening, bytes done, bytes in all."""
         status = ""
-        with self.explained(), self.client(PULL_SILENCE_SECONDS) as client:
+        with self.explained(), self.client(None) as client:
             try:
                 for part in client.pull(model, stream=True):
                     status = self.endpoint.quote(part.status or "")
@@ -172,7 +182,7 @@ class OllamaServer:
             raise UnavailableError(f"The download of {model} stopped early. Pull it again to resume.")
 
     def remove(self, model: str) -> None:
-        with self.explained(), self.client(QUESTION_SECONDS) as client:
+        with self._asking() as client:
             try:
                 client.delete(model)
             except ollama.ResponseError as error:

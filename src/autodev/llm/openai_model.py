@@ -1,6 +1,5 @@
 """A model behind any OpenAI-compatible endpoint. Servers differ, so requests adapt to what each one refuses."""
 
-import contextlib
 import difflib
 import json
 import re
@@ -9,103 +8,33 @@ from typing import Any
 
 import openai
 
-from autodev.core.errors import AutodevError, InputError, UnavailableError
+from autodev.core.errors import UnavailableError
 from autodev.core.message import Message, Schema
 from autodev.core.progress import Progress
 from autodev.core.settings import Settings
 from autodev.llm import calls, schemas
 from autodev.llm.base import Reply
-from autodev.llm.endpoint import OPENAI_PREFIX, OPENAI_URL, Endpoint, openai_endpoint
+from autodev.llm.clean import after_thoughts
+from autodev.llm.deadline import Deadline
+from autodev.llm.endpoint import OPENAI_PREFIX, OPENAI_URL
+from autodev.llm.openai_server import OpenAIServer, UnlistedError
 from autodev.project.data import Data
-from autodev.prompt.budget import reply_room
+from autodev.prompt.budget import estimate, reply_room
 
 LOCAL_WINDOW = 4096  # what Ollama's own /v1 gives, and it cuts silently beyond that
 HOSTED_WINDOW = 16384
 USUAL_LIMIT = 32768  # tokens cost money, so more than this must be asked for with --context
+FIRST_THOUGHTS = 1024  # tokens, for any model, since no server says beforehand that one thinks
 WINDOW_FIELDS = ("max_model_len", "context_length", "context_window", "max_context_length")
 OVERFLOW = re.compile(
     r"context[ _](length|size|window)|maximum context|(prompt|input) is too long|too many (input )?tokens", re.I
 )
-
-
-class OpenAIServer:
-    def __init__(self, endpoint: Endpoint | None = None) -> None:
-        self.endpoint = endpoint or openai_endpoint()
-        if self.endpoint.url == OPENAI_URL and not self.endpoint.key:
-            raise UnavailableError("OPENAI_API_KEY is not set. Set it, or set OPENAI_BASE_URL to your own server.")
-
-    def client(self, timeout: float) -> openai.OpenAI:
-        """The library's own retries would repeat a timeout and an empty account too, so they are off."""
-        try:
-            return openai.OpenAI(
-                base_url=self.endpoint.url,
-                api_key=self.endpoint.key or "none",
-                timeout=timeout,
-                max_retries=0,
-                http_client=openai.DefaultHttpxClient(trust_env=not self.endpoint.local, follow_redirects=False),
-            )
-        except (ImportError, ValueError, OSError) as error:
-            raise InputError(
-                f"Cannot set up a connection to {self.endpoint.host}: {self.endpoint.quote(error)}. "
-                "Check OPENAI_BASE_URL and the proxy and certificate variables."
-            ) from None
-
-    def models(self, timeout: float = calls.QUESTION_SECONDS) -> dict[str, Data]:
-        """By name. Empty where the server does not list them, or the key may only chat."""
-        with self.explained(), self.client(timeout) as client:
-            try:
-                listing = Data(json.loads(client.models.with_raw_response.list().text))
-            except openai.APIStatusError as error:
-                if error.status_code in (400, 403, 404, 405, 501) or "scope" in error.message:
-                    return {}
-                raise
-        return {item["id"].text: item for item in listing["data"] if item["id"].text}
-
-    @contextlib.contextmanager
-    def explained(self, model: str = "") -> Iterator[None]:
-        host = self.endpoint.host
-        try:
-            yield
-        except openai.APIStatusError as error:
-            raise self._refusal(error, model) from None
-        except openai.APITimeoutError:
-            raise UnavailableError(f"The server at {host} does not answer. Check it and OPENAI_BASE_URL.") from None
-        except openai.APIConnectionError as error:
-            if type(error.__cause__).__name__ in ("ConnectError", "ProxyError"):
-                raise UnavailableError(
-                    f"No server answers at {host} ({self.endpoint.quote(error.__cause__)}). "
-                    "Start it, or check OPENAI_BASE_URL and the network."
-                ) from None
-            raise calls.TransientError(f"The server at {host} broke off the connection. Try again.") from None
-        except openai.APIError as error:
-            raise self.failure(error.message) from None
-        except ValueError:
-            raise UnavailableError(
-                f"The server at {host} does not answer like an OpenAI endpoint. Check OPENAI_BASE_URL, which usually "
-                "ends in /v1."
-            ) from None
-
-    def failure(self, said: object, pause: float = 0.0) -> calls.TransientError:
-        message = f"The server at {self.endpoint.host} failed: {self.endpoint.quote(said)}. Try again later."
-        return calls.TransientError(message, pause)
-
-    def _refusal(self, error: openai.APIStatusError, model: str) -> AutodevError:
-        host, status = self.endpoint.host, error.status_code
-        said = self.endpoint.quote(Data(error.body)["message"].text or error.message)
-        if status in (401, 403):  # the answer often quotes part of the key, so it is not shown
-            cure = "Check OPENAI_API_KEY and what it may use" if self.endpoint.key else "Set OPENAI_API_KEY"
-            return UnavailableError(f"The server at {host} refused the key (HTTP {status}). {cure}.")
-        if status == 402 or "insufficient_quota" in error.message or error.code == "insufficient_quota":
-            return UnavailableError(f"The account at {host} has no credit left. Add some, or use another model.")
-        if status == 404 or 300 <= status < 400:
-            return UnavailableError(
-                f"The server at {host} has no model {model or 'list'} at this address ({said}). Check the name, and "
-                "OPENAI_BASE_URL, which usually ends in /v1."
-            )
-        if status in (408, 409, 429) or status >= 500:
-            wait = error.response.headers.get("retry-after", "")
-            return self.failure(said, float(wait) if re.fullmatch(r"[0-9]{1,6}(\.[0-9]+)?", wait) else 0.0)
-        return UnavailableError(f"The server at {host} refused the request: {said}. Try another model.")
+CAP_REACHED = re.compile(r"output limit was reached|max_\w*tokens (was )?reached", re.I)
+CAP_TOO_HIGH = re.compile(
+    r"(?=.*(max_\w*tokens|in the completion))"
+    r".*(too (large|high|big)|at most|less than|exceed|maximum|range|between|<=|\d > \d)",
+    re.I | re.DOTALL,
+)
 
 
 class OpenAIModel:
@@ -115,7 +44,10 @@ class OpenAIModel:
         endpoint = self.server.endpoint
         self.host = endpoint.host
         self._id = name.removeprefix(OPENAI_PREFIX)
-        entry = self._entry(calls.with_retries(self.server.models, progress))
+        try:
+            entry = self._entry(calls.with_retries(self.server.models, progress))
+        except UnlistedError:
+            entry = Data()
         reported = next((size for key in WINDOW_FIELDS if isinstance(size := entry[key].value, int) and size > 0), 0)
         if reported:
             self.context = min(reported, settings.context or USUAL_LIMIT)
@@ -124,8 +56,9 @@ class OpenAIModel:
         official = endpoint.url == OPENAI_URL
         self._cap_names = ["max_completion_tokens", "max_tokens"][:: 1 if official else -1]
         self._formats = ["json_schema", "json_object", "text"]
-        self._counts_usage = True
-        self._thinks = False
+        self._streams = self._counts_usage = True
+        self._thoughts = FIRST_THOUGHTS
+        self._highest_cap = 1 << 20
 
     def _entry(self, listed: dict[str, Data]) -> Data:
         for name, entry in listed.items():
@@ -148,32 +81,44 @@ class OpenAIModel:
         steady: bool = False,
     ) -> Reply:
         cap = min(max_tokens or reply_room(self.context), self.context // 2)
-        knew = self._thinks
-        first = calls.with_retries(lambda: self._adapting(messages, schema, cap), self.progress)
-        if knew or not self._thinks or not first.truncated:
-            return first
-        # Its thoughts used up the cap. No server says beforehand that a model thinks.
-        second = calls.with_retries(lambda: self._adapting(messages, schema, cap), self.progress)
-        tokens_in, tokens_out = first.tokens_in + second.tokens_in, first.tokens_out + second.tokens_out
-        return Reply(second.text, tokens_in, tokens_out, first.seconds + second.seconds, second.truncated)
+        deadline = calls.reply_deadline(self.name, self.settings.timeout)
+        sendable = None if schema is None else schemas.sendable(schema)
 
-    def _adapting(self, messages: Sequence[Message], schema: Schema | None, cap: int) -> Reply:
+        def ask() -> Reply:
+            return calls.with_retries(
+                lambda: self._adapting(messages, sendable, cap, deadline), self.progress, deadline
+            )
+
+        first = ask()
+        # Thoughts may be hidden and uncounted, so the sign of them is a reply that was cut before it filled its cap.
+        if not first.truncated or estimate(after_thoughts(first.text)) >= cap:
+            return first
+        had, self._thoughts = self._room(messages, cap), calls.THINKING_TOKENS
+        return calls.after(first, ask()) if self._room(messages, cap) > had else first
+
+    def _room(self, messages: Sequence[Message], cap: int) -> int:
+        """The cap with room for thoughts. A hosted model's window is larger than the part of it that prompts use."""
+        spare = self._highest_cap if self.server.endpoint.encrypted else self.context - calls.size(messages)
+        return max(cap, min(cap + self._thoughts, spare, self._highest_cap))
+
+    def _adapting(self, messages: Sequence[Message], schema: Schema | None, cap: int, deadline: Deadline) -> Reply:
         """Each refusal that is understood removes one option for good, so this ends."""
-        if self._thinks:
-            spare = self.context - calls.size(messages) if not self.server.endpoint.encrypted else 1 << 20
-            cap = max(cap, min(cap + calls.THINKING_TOKENS, spare))
-        request_schema = None if schema is None else schemas.sendable(schema)
-        with self.server.explained(self._id):
+        with deadline.enforced(), self.server.explained(self._id):
             while True:
+                room = self._room(messages, cap)
                 try:
-                    return self._ask(messages, request_schema, cap)
-                except openai.APITimeoutError:
-                    raise calls.timed_out(self.name, self.settings.timeout) from None
+                    return self._ask(messages, schema, cap, deadline)
+                except openai.APIConnectionError:
+                    raise
                 except openai.APIError as error:
                     status, said = getattr(error, "status_code", 400), f"{error.message} {error.code}"
-                    if status == 413 or (status in (400, 422, 500) and OVERFLOW.search(said)):
+                    if status == 400 and CAP_REACHED.search(said):
+                        return Reply("", calls.size(messages), room, truncated=True)
+                    if status in (400, 422) and room > cap and CAP_TOO_HIGH.match(said):
+                        self._highest_cap = room // 2
+                    elif status == 413 or (status in (400, 422, 500) and OVERFLOW.search(said)):
                         raise calls.overflow(self.name, self.context) from None
-                    if status not in (400, 422) or not self._give_way(said, schema is not None):
+                    elif status not in (400, 403, 422, 501) or not self._give_way(said, schema is not None):
                         raise
 
     def _give_way(self, complaint: str, has_schema: bool) -> bool:
@@ -181,14 +126,17 @@ class OpenAIModel:
             del self._cap_names[0]
         elif self._counts_usage and re.search("stream_options|include_usage", complaint):
             self._counts_usage = False
+        elif self._streams and re.search(r"\bstream", complaint, re.I):
+            self._streams = self._counts_usage = False
         elif has_schema and len(self._formats) > 1 and re.search("format|schema|json|grammar", complaint, re.I):
             del self._formats[0]
         else:
             return False
         return True
 
-    def _ask(self, messages: Sequence[Message], schema: Schema | None, cap: int) -> Reply:
-        request: dict[str, Any] = {self._cap_names[0]: cap}
+    def _ask(self, messages: Sequence[Message], schema: Schema | None, cap: int, deadline: Deadline) -> Reply:
+        room = self._room(messages, cap)
+        request: dict[str, Any] = {self._cap_names[0]: room}
         if self._counts_usage:
             request["stream_options"] = {"include_usage": True}
         if schema is not None and self._formats[0] == "json_schema":
@@ -198,9 +146,9 @@ class OpenAIModel:
             messages = schemas.spelt_out(messages, schema)
             if self._formats[0] == "json_object":
                 request["response_format"] = {"type": "json_object"}
-        heard = calls.Listener(self.name, messages, cap, self.settings.timeout, self.progress)
+        heard = calls.Listener(messages, cap, room, self.progress)
         reason, usage = "", Data()
-        with self.server.client(self.settings.timeout) as client:
+        with self.server.client(deadline) as client:
             for chunk in self._chunks(client, {"messages": calls.wire(messages), **request}):
                 usage = chunk["usage"] or usage
                 choice = next(iter(chunk["choices"]), Data())
@@ -212,31 +160,24 @@ class OpenAIModel:
                     break
         if not reason:
             raise self.server.failure("its answer ended early")
-        hidden = usage["completion_tokens_details"]["reasoning_tokens"]
-        silent = reason == "length" and not heard.text
-        self._thinks |= heard.thought or bool(hidden) or silent or heard.text.lstrip().startswith("<think")
         counts = usage["prompt_tokens"].value, usage["completion_tokens"].value
         return heard.reply(reason not in ("length", "content_filter"), schema is not None, *counts)
 
     def _chunks(self, client: openai.OpenAI, request: dict[str, Any]) -> Iterator[Data]:
         """The library validates nothing, so replies are read as data of any shape."""
-        stream = client.chat.completions.create(model=self._id, stream=True, **request)
+        create = client.chat.completions.with_streaming_response.create
         try:
-            if "event-stream" in stream.response.headers.get("content-type", ""):
-                for chunk in stream:
-                    yield Data(chunk.to_dict(warnings=False) if isinstance(chunk, openai.BaseModel) else None)
-            else:
-                whole = Data(json.loads(stream.response.read()))
-                if whole["error"]:
-                    raise self.server.failure(whole["error"]["message"].text or whole["error"].text)
-                yield whole
+            with create(model=self._id, stream=self._streams, **request) as response:
+                if "event-stream" in response.headers.get("content-type", ""):
+                    for chunk in response.parse(to=openai.Stream[object]):
+                        yield Data(chunk)
+                    return
+                whole = Data(json.loads(response.read()))
         except Exception as error:
-            # Once a stream has begun, errors come raw from whichever HTTP library this version of the client uses.
-            kinds = {kind.__name__ for kind in type(error).__mro__}
-            if "TimeoutException" in kinds:
-                raise calls.timed_out(self.name, self.settings.timeout) from None
-            if "HTTPError" in kinds:
+            # Once a reply has begun, errors come raw from whichever HTTP library this version of the client uses.
+            if "HTTPError" in {kind.__name__ for kind in type(error).__mro__}:
                 raise self.server.failure("it broke off the connection") from None
             raise
-        finally:
-            stream.close()
+        if whole["error"]:
+            raise self.server.failure(whole["error"]["message"].text or whole["error"].text)
+        yield whole

@@ -5,6 +5,7 @@ import json
 import re
 from collections.abc import Iterable
 
+from autodev.llm.clean import after_thoughts
 from autodev.project.data import Data
 
 MAX_OBJECTS = 200  # counted from the reply's end, since a runaway model may open thousands
@@ -15,7 +16,7 @@ _DECODER = json.JSONDecoder(strict=False)  # models write real line breaks insid
 
 def read_json(text: str, keys: Iterable[str]) -> Data | None:
     """The object that ends last among those with one of these keys. One that was cut off keeps its whole members."""
-    wanted = set(keys)
+    wanted, text = set(keys), after_thoughts(text)
     found = (_object(text[start.start() :], start.start()) for start in list(_START.finditer(text))[-MAX_OBJECTS:])
     answers = [(end, value) for end, value in found if wanted & value.keys()]
     return Data(max(answers, key=lambda answer: answer[0])[1]) if answers else None
