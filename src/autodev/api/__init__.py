@@ -9,6 +9,7 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any, Literal, TypedDict, Unpack
 
+from autodev.api.logged import Logged
 from autodev.api.reports import CheckReport, EditReport, ProveReport, UpdateReport, standing
 from autodev.commands import change, config
 from autodev.commands import check as checking
@@ -247,4 +248,4 @@ def _listed(values: Sequence[str]) -> list[str]:
 
 
 def _request(folder: str | os.PathLike[str], **options: Any) -> Request:
-    return Request(Path(folder), config.load(Path(folder), **options))
+    return Request(Path(folder), config.load(Path(folder), **options), Logged())

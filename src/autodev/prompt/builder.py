@@ -29,9 +29,21 @@ class _Objects:
     tokens: int = 0
 
 
+@dataclass(frozen=True)
+class Filled:
+    text: str
+    files: tuple[str, ...]  # those whose contents it holds
+
+
 def build(
     project: Project, name_or_file: str, context: int, depth: int | None = None, progress: Progress | None = None
 ) -> str:
+    return filled(project, name_or_file, context, depth, progress).text
+
+
+def filled(
+    project: Project, name_or_file: str, context: int, depth: int | None = None, progress: Progress | None = None
+) -> Filled:
     """The prompt, leaving room in `context` for a reply and a repair. `progress` hears what was left out."""
     template = load(name_or_file)
     depth = template.depth if depth is None else depth
@@ -57,7 +69,8 @@ def build(
         _report(progress, context, left_out if uses or template.fsobject else [], objects.cut)
     values = {TREE: tree.draw(drawn)}
     parts = (fill(template.premise, values), *objects.texts.values(), fill(template.conclusion, values))
-    return "".join(_line_ended(part) for part in parts).encode(errors="replace").decode()
+    files = tuple(entry for entry in objects.texts if CONTENTS in template.fsobject and not entry.endswith("/"))
+    return Filled("".join(_line_ended(part) for part in parts).encode(errors="replace").decode(), files)
 
 
 def _text_files(project: Project, depth: int, room: int) -> list[str]:
@@ -138,7 +151,7 @@ def _contents(project: Project, tree: Tree, entry: str, tokens: int) -> str | No
         return "\n".join(tree.names_in(entry))
     # Four bytes a character in UTF-32, so a file that is not read to its end is certain to be marked as cut.
     text = project.file(entry).read(max(4 * BYTES_A_TOKEN * tokens, SNIFF_BYTES))
-    return None if text is None else redact(text[: BYTES_A_TOKEN * tokens + SNIFF_BYTES]).rstrip("\n")
+    return None if text is None else redact(text[: BYTES_A_TOKEN * tokens + SNIFF_BYTES], path=entry).rstrip("\n")
 
 
 def _object(template: Template, entry: str, contents: str) -> str:

@@ -91,7 +91,7 @@ def telling_files(project: Project) -> list[str]:
 
 def read(project: Project, path: str) -> str:
     file = project.file(path)
-    return redact(file.read(MAX_FILE_BYTES) or "") if file else ""
+    return redact(file.read(MAX_FILE_BYTES) or "", path=file.path) if file else ""
 
 
 def passages_of(project: Project, path: str) -> list[Passage]:

@@ -242,4 +242,4 @@ def _step_problem(ran: Ran, seconds: float) -> Problem:
 
 def _tail(output: str) -> str:
     lines = diagnosis.printable(output[-4 * TAIL_CHARACTERS :]).strip().split("\n")
-    return redact("\n".join(lines[-TAIL_LINES:]))[-TAIL_CHARACTERS:]
+    return redact("\n".join(lines[-TAIL_LINES:]), scanner=False)[-TAIL_CHARACTERS:]

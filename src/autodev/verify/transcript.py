@@ -54,7 +54,11 @@ class Transcript:
         return f"printf '%s:%s:%s\\n' {self._word} {event} {number} >&2\n"
 
     def output(self, part: Part) -> str:
-        return redact(printable("\n".join(part.lines)[-2 * KEPT_CHARACTERS :]), self.secrets)[-KEPT_CHARACTERS:]
+        return self._blanked(printable("\n".join(part.lines)[-2 * KEPT_CHARACTERS :]))[-KEPT_CHARACTERS:]
+
+    def _blanked(self, text: str) -> str:
+        """Whatever goes on to a model or into a trace is blanked again, with the scanner."""
+        return redact(text, self.secrets, scanner=False)
 
     @contextlib.contextmanager
     def listening(self) -> Iterator[None]:
@@ -108,14 +112,14 @@ class Transcript:
                 self._ticked = time.monotonic()
                 # With the lines before it, as a secret may span several.
                 before = [self._part.lines[index] for index in range(-min(len(self._part.lines), 60), -1)]
-                shown = redact("\n".join([*before, text[:2000]])[-8000:], self.secrets).rpartition("\n")[2]
+                shown = self._blanked("\n".join([*before, text[:2000]])[-8000:]).rpartition("\n")[2]
                 self.progress.tick(shown[:200])
 
     def _flush(self) -> None:
         lines, self._unlogged = self._unlogged, []
         if not (self.log and lines and self._room > 0):
             return
-        text = redact(printable("\n".join(lines)), self.secrets)[: self._room] + "\n"
+        text = self._blanked(printable("\n".join(lines)))[: self._room] + "\n"
         self._room -= len(text)
         cut = f"{Notice('prove.log_cut', megabytes=MAX_LOG_MEGABYTES)}\n" if self._room <= 0 else ""
         with contextlib.suppress(OSError), self.log.open("a", encoding="utf-8", errors="replace") as file:

@@ -12,7 +12,7 @@ from autodev.flake.text import declaration, string
 from autodev.llm.base import Reply
 from autodev.llm.calls import size
 from autodev.prompt import budget
-from autodev.prompt.builder import build
+from autodev.prompt.builder import Filled, filled
 from autodev.repair.candidate import Candidate
 from autodev.repair.planner import Planner
 from autodev.resolve import names, search
@@ -56,7 +56,7 @@ class Attempt:
 class Briefing:
     def __init__(self, planner: Planner) -> None:
         self.planner = planner
-        self._prompts: dict[int, str] = {}
+        self._prompts: dict[int, Filled] = {}
 
     def messages(self, context: int, attempts: Sequence[Attempt]) -> list[Message]:
         repair = self.planner.settings.repair
@@ -70,12 +70,15 @@ class Briefing:
         )
 
     def _task(self, context: int) -> Message:
+        return Message("user", self.prompt(context).text)
+
+    def prompt(self, context: int) -> Filled:
         if context not in self._prompts:
             settings = self.planner.settings
-            self._prompts[context] = build(
+            self._prompts[context] = filled(
                 self.planner.project, settings.prompt, context, depth=settings.depth, progress=self.planner.progress
             )
-        return Message("user", self._prompts[context])
+        return self._prompts[context]
 
     def _conversation(self, context: int, room: int, attempts: Sequence[Attempt]) -> list[Message]:
         """The task and the last exchange always stay. Prose and thoughts go first, then the oldest exchanges."""
@@ -156,7 +159,7 @@ def _diagnosis(attempt: Attempt, tokens: int) -> str:
 
 
 def diagnosis(candidate: Candidate, tokens: int) -> str:
-    problems, lines = candidate.verdict.problems[:MAX_PROBLEMS], candidate.text.split("\n")
+    problems, lines = candidate.verdict.problems[:MAX_PROBLEMS], redact(candidate.text).split("\n")
     return "\n".join(["The check failed:", *(_cause(problem, lines, tokens // len(problems)) for problem in problems)])
 
 

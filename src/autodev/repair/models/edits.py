@@ -47,6 +47,7 @@ class EditFlake:
         assert before
         session.announce(model, "for an edit")
         messages = [Message("user", self._prompt(before, model.context))]
+        session.disclose(model, _shown(before.flake, before.verdict.problems))
         reply = session.ask(model, messages, min(REPLY_TOKENS, budget.reply_room(model.context)), patches.SCHEMA)
         try:
             proposal = self._edited(before, patches.read(reply.text), model.name)
@@ -56,7 +57,7 @@ class EditFlake:
             return
         yield proposal
         problems = (session.loop.result_of(proposal) or proposal).verdict.problems
-        self._failures += [f"it led to: {' '.join(each.message.split())[:160]}" for each in problems[:1]]
+        self._failures += [f"it led to: {' '.join(redact(each.message).split())[:160]}" for each in problems[:1]]
 
     def fall_back(self, _: Loop) -> tuple[()]:
         return ()

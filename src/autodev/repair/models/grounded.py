@@ -115,6 +115,7 @@ def _converse(planner: Planner, model: Model, session: Session, summary: Digest,
         room = min(FILE_TOKENS, model.context - calls.size(said) - REPLY_TOKENS - 64)
         if room <= 0:
             return claims
+        session.disclose(model, [wanted])
         messages = [
             *said,
             Message("user", f"{shown(wanted)}:\n{excerpt(planner.project, wanted, room)}\n\nAnswer again."),

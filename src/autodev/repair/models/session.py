@@ -15,6 +15,8 @@ from autodev.core.notice import Notice
 from autodev.core.verdict import Origin
 from autodev.llm.base import ContextOverflowError, Model, ModelTimeoutError, Reply
 from autodev.llm.connect import connect
+from autodev.llm.endpoint import Endpoint
+from autodev.prompt.tree import shown
 from autodev.repair.candidate import Candidate
 from autodev.repair.loop import Loop
 from autodev.repair.planner import Planner
@@ -59,6 +61,7 @@ class Session:
         self._turns = self._take_turns()
         self._began = self._answered = False
         self._warnings: list[Notice] = []
+        self._disclosed: set[tuple[str, str]] = set()
         self._calls: list[tuple[Reply, float | None]] = []
         self._started = self._last_step = time.monotonic()
 
@@ -93,6 +96,13 @@ class Session:
         self._progress.step(
             f"Asking {model.name} {task} (attempt {self.loop.attempts + 1} of {self.loop.max_attempts})"
         )
+
+    def disclose(self, model: Model, paths: Iterable[str]) -> None:
+        """Call before a file's contents are sent. Names each file once for each host that is not this machine."""
+        new = [path for path in paths if (model.host, path) not in self._disclosed]
+        self._disclosed.update((model.host, path) for path in new)
+        if new and not Endpoint(f"//{model.host}").local:
+            self._progress.alert(str(Notice("repair.files-leave", host=model.host, files=", ".join(map(shown, new)))))
 
     def ask(self, model: Model, messages: Sequence[Message], max_tokens: int, schema: Schema | None = None) -> Reply:
         """One call. The first answer of a turn uses its attempt, so a server that gives none uses none."""

@@ -63,7 +63,8 @@ class WriteWhole:
         session.announce(model, "to correct the flake" if again else "for a flake")
 
         def ask(share: float) -> Reply:
-            messages = self._briefing.messages(int(model.context * share), self._attempts)
+            messages = self._briefing.messages(context := int(model.context * share), self._attempts)
+            session.disclose(model, self._briefing.prompt(context).files)
             return session.ask(model, messages, budget.reply_room(model.context))
 
         for share in SHARES[:-1]:
