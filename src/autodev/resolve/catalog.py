@@ -7,6 +7,7 @@ One search of that text answers a question, so no index has to be built at start
 
 import re
 import zlib
+from bisect import bisect_left
 from collections.abc import Collection, Iterator, KeysView, Mapping
 from dataclasses import replace
 from functools import cache, cached_property
@@ -30,25 +31,30 @@ class Catalog:
         self._providers: dict[tuple[Naming, str], list[str]] = {}
 
     @cached_property
-    def _rows(self) -> dict[str, str]:
-        return {line[: line.index("\t")]: line for line in self._text.splitlines()[1:]}
+    def _lines(self) -> list[str]:
+        return sorted(self._text.splitlines()[1:])
 
-    @property
+    def _row(self, attr: str) -> str:
+        """Empty for an unknown attribute."""
+        at = bisect_left(self._lines, f"{attr}\t")
+        return next((line for line in self._lines[at : at + 1] if line.partition("\t")[0] == attr), "")
+
+    @cached_property
     def attrs(self) -> KeysView[str]:
         """Every attribute, the removed ones too."""
-        return self._rows.keys()
+        return dict.fromkeys(line.partition("\t")[0] for line in self._lines).keys()
 
     def removed(self, attr: str) -> bool:
-        return attr in self._rows and "t" in self._rows[attr].split("\t", 4)[3]
+        return bool(row := self._row(attr)) and "t" in row.split("\t", 4)[3]
 
     def info(self, attr: str) -> PackageInfo | None:
         """Of an older release's attribute, only what its name tells: the program, and perhaps the release line."""
         if release_of(attr):
             now = self.info(releases.current(attr))
             return now and replace(now, attr=attr, version=releases.version_in(attr), unfree=(), insecure=())
-        if attr not in self._rows or self.removed(attr):
+        if not (row := self._row(attr)) or self.removed(attr):
             return None
-        _, pname, version, status, letters, _ = self._rows[attr].split("\t")
+        _, pname, version, status, letters, _ = row.split("\t")
         systems = tuple(system for system, letter in SYSTEM_LETTERS.items() if letter in letters)
         systems += ("x86_64-darwin",) if "d" in letters else ()
         unfree, insecure = ((pname,) if letter in status else () for letter in "ui")
@@ -71,24 +77,24 @@ class Catalog:
         return ""
 
     def commands(self, attr: str) -> tuple[str, ...]:
-        return tuple(re.findall(r" cmd:(\S+)", self._rows.get(releases.current(attr), "")))
+        return tuple(re.findall(r" cmd:(\S+)", self._row(releases.current(attr))))
 
     def links(self, attr: str) -> bool:
         """Whether it installs anything to compile or link against."""
-        return any(f" {prefix}:" in self._rows.get(attr, "") for prefix in ("pc", "lib", "cmake", "h"))
+        return any(f" {prefix}:" in self._row(attr) for prefix in ("pc", "lib", "cmake", "h"))
 
     def is_library(self, attr: str) -> bool:
         """Whether that is what it is for. Many libraries also install a helper program, but not one of their name."""
         own = attr.rpartition(".")[2].lower()
         named = any(own.startswith(command.lower()) for command in self.commands(attr))
-        return self.links(attr) and not named and (" pc:" in self._rows[attr] or not self.commands(attr))
+        return self.links(attr) and not named and (" pc:" in self._row(attr) or not self.commands(attr))
 
     def providers(self, naming: Naming, name: str) -> list[str]:
         """The attributes that install this command, module, library or header. The canonical one is first."""
         if (naming, name) not in self._providers:
             key = name.lower() if naming is Naming.CMAKE else name
             found = [
-                (info, self._rows[attr].count(" ")) for attr in self._having(naming, key) if (info := self.info(attr))
+                (info, self._row(attr).count(" ")) for attr in self._having(naming, key) if (info := self.info(attr))
             ]
             ranked = [info.attr for info, size in sorted(found, key=lambda each: ranking.rank(name, *each))]
             preferred = table("preferred").get(naming.value, {}).get(key, "").split()
