@@ -37,6 +37,15 @@ def cmake(text):
     return C | {"CMakeLists.txt": f"project(a)\n{text}\n"}
 
 
+def node(package, code):
+    return {"package.json": f'{{"dependencies": {{"{package}": "*"}}}}', "src/start.js": code}
+
+
+def gems(lock):
+    return {"Gemfile": "", "Gemfile.lock": lock}
+
+
+MYSQL = "mysql.createConnection({\n  host: 'localhost',\n})"
 FALLBACK = cmake("find_package(fmt QUIET)\nif(NOT fmt_FOUND)\nFetchContent_Declare(fmt URL f.tar)\nendif()")
 REQUIRED = [
     ("cmd:goose", GO | job("go install example.org/goose/v3/cmd/goose@latest", "go test ./...")),
@@ -88,8 +97,43 @@ REQUIRED = [
     ("pc:sdl2", {"SConstruct": "Program('a.c')", "a.c": "#include <SDL2/SDL.h>"}),
     ("cmd:nasm", GO | titled("Debug and release builds", "sudo apt-get install nasm", "go test ./...")),
     ("apt:libasound2-dev", C | job(AUDIO, "make test")),
+    ("service:mongodb", node("mongoose", "mongoose.connect('mongodb://localhost/a')")),
+    ("service:mongodb", node("mongoose", "") | readme("export URI=mongodb://localhost:27017/a")),
+    ("service:mysql", node("mysql", MYSQL)),
+    ("service:postgresql", node("pg", "new Pool({\n  user: 'a',\n  host: 'localhost',\n})")),
+    ("service:redis", node("redis", "redis.createClient()")),
+    ("service:mysql", {"a.php": "<?php new PDO('mysql:host=localhost;dbname=a');"}),
+    ("service:mysql", {"a.php": "<?php $server = 'localhost';\n$c = new mysqli($server);"}),
+    ("service:mysql", {"A.java": 'connect("jdbc:mysql://localhost:3306/a");'}),
+    ("service:mysql", {"a.py": "import mysql.connector\nmysql.connector.connect(host='localhost')"}),
+    ("service:mysql", {"requirements.txt": "flask-mysqldb", "a.py": "app.config['MYSQL_HOST'] = 'localhost'"}),
+    ("service:postgresql", GO | {"Makefile": "db:\n\tdocker run -p 5432:5432 postgres\nURL=postgres://localhost/a"}),
+    ("feature:karma-chrome", node("karma", "") | {"karma.conf.js": "browsers: ['ChromeHeadless']"}),
+    ("cmd:qemu-system-i386", C | {"Makefile": "k:\n\tcc a.c\nrun:\n\tqemu-system-i386 k\n", "k.ld": ""}),
+    ("cmd:micromamba", {"a.py": ""} | readme("conda create -n a python=3.8")),
+    ("cmd:msgfmt", PYTHON | {"de.po": ""} | readme("python manage.py compilemessages")),
+    ("cmd:ffmpeg", {"requirements.txt": "streamlit", "packages.txt": "ffmpeg\n"}),
+    ("cmd:pdflatex", {"a.Rmd": "---\noutput:\n  pdf_document: default\n---\n"}),
+    ("cmd:bison", cmake("find_package(BISON)\nBISON_TARGET(p p.y p.c)")),
+    ("pc:zlib", cmake("find_package(ZLIB)\ninclude_directories(${ZLIB_INCLUDE_DIRS})")),
+    ("pc:zlib", cmake("add_executable(a a.c)") | {"a.c": "#include <zlib.h>"}),
+    ("pc:libmariadb", C | {"Makefile": "all:\n\tgcc a.c `mysql_config --libs`\n"}),
+    ("cmd:avr-gcc", {"a.c": "#include <avr/io.h>"}),
+    ("cmd:arm-none-eabi-gcc", {"a.cpp": '#include "mbed.h"'}),
+    ("cmd:tesseract", {"a.py": "import pytesseract"}),
+    ("cmd:pg_config", {"requirement.txt": "psycopg2", "a.py": ""}),
+    ("cmd:micromamba", {"requirements.txt": "# $ conda create --name <env> --file <this file>", "a.py": ""}),
+    ("pc:lapack", {"Makefile": "a:\n\t$(FC) a.f90 -llapack\n", "a.f90": "program a\nend\n"}),
+    ("cmd:tsc", {"a.ts": "const a = 1"}),
 ]
 NOT_REQUIRED = [
+    ("pc:zlib", cmake('option(Z "" OFF)') | {"z.c": "#include <zlib.h>"}),
+    ("service:mongodb", node("mongoose", "mongoose.connect('mongodb://db.example.org/a')")),
+    ("service:mongodb", node("mongoose", "// mongodb://localhost/a")),
+    ("service:mysql", node("mysql", MYSQL) | {"config.js": "url = 'sqlite:///a.db'"}),
+    ("service:mysql", node("mysql", "") | {"scripts/import.js": MYSQL}),
+    ("service:mysql", {"a.php": "<?php new PDO($file ? 'sqlite:a' : 'mysql:host=db');"}),
+    ("cmd:ffmpeg", PYTHON | {"packages.txt": "ffmpeg\n"}),
     ("cmd:golangci-lint", GO | job("go install example.org/golangci-lint@latest", "golangci-lint run", "go test")),
     ("cmd:jet", GO | job("go install example.org/cmd/jet@latest", "go test ./...")),
     ("cmd:python3", GO | job("actions/setup-python@v5", "pip install pre-commit", "go test ./...")),
@@ -161,6 +205,12 @@ def test_cmake_s_test_programs_run_without_add_test(project, programs, passes):
     ("files", "tool", "cap"),
     [
         ({"requirements.txt": "Django>=3.1,<3.2\n"}, "python3", "<3.12"),
+        ({"requirements.txt": "matplotlib==3.3.4\n"}, "python3", "<3.10"),
+        ({"a.py": "print 'a'\n"}, "python3", "2.7"),
+        (PYTHON | readme("conda create -n a python=3.7"), "python3", "3.7"),
+        (gems("GEM\n  specs:\n    railties (5.2.3)\n"), "ruby", "<3.0"),
+        (gems("BUNDLED WITH\n   1.17.3\n"), "ruby", "<3.2"),
+        ({"package.json": '{"devDependencies": {"gulp": "^3.9.1"}}'}, "node", "<12"),
         ({"build.gradle": "dependencies {\n  testCompile 'junit:junit:4.12'\n}\n"}, "gradle", "<7"),
         ({"build.gradle": "plugins { id 'org.jetbrains.kotlin.jvm' version '1.4.20' }"}, "java", "<16"),
         ({"build.gradle": "classpath 'org.springframework.boot:spring-boot-gradle-plugin:1.5.9'"}, "java", "<9"),
@@ -186,3 +236,8 @@ def test_a_compose_file_does_not_stand_in_for_the_server_of_ci_s_tests(project, 
         ".github/workflows/ci.yml": f"on: push\njobs:\n  {name}:\n    services: {{db: {{image: postgres}}}}\n",
     }
     assert ("service:postgresql" in found(project(files))) == required
+
+
+def test_one_old_script_does_not_make_a_project_python_2(project):
+    files = {"old.py": "print 'a'\n", "a.py": "print(1)\n", "b.py": '"""\nprint this\n"""\n'}
+    assert not any(need.version for need in detect(project(files)))

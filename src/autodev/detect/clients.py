@@ -9,7 +9,7 @@ from autodev.core.need import Evidence, Weight
 from autodev.detect.base import table
 from autodev.detect.connections import Connection, in_section, with_defaults
 from autodev.detect.limits import MAX_SOURCES, first, first_files, source_text
-from autodev.detect.scope import SOURCES, TESTS, is_aside, is_test
+from autodev.detect.scope import SIDE, SOURCES, TESTS, is_aside, is_test, source_paths
 from autodev.project.view import File, Project
 
 MAX_SETTINGS = 200_000  # characters
@@ -20,14 +20,37 @@ ELSEWHERE = re.compile(r"prod|staging|docker|deploy|helm|k8s", re.IGNORECASE)
 DEVELOPMENT = re.compile(r"(?:^|/)(?:(?:dev|test)\.\w+|appsettings\.(?:Dev|Test)\w*\.json)$")
 
 _answers: WeakKeyDictionary[Project, dict[str, str]] = WeakKeyDictionary()
+_coded: WeakKeyDictionary[Project, dict[str, str]] = WeakKeyDictionary()
 _sections: WeakKeyDictionary[Project, list[tuple[Evidence, Connection]]] = WeakKeyDictionary()
 
 
 def local_server(project: Project, service: str) -> str | None:
-    """The file and line where the settings or the tests point at a local server of this kind."""
+    """The file and line where the settings, the tests or else the code point at a local server of this kind."""
     if project not in _answers:
         _answers[project] = _in_tests(project) | _in_settings(project)
-    return _answers[project].get(service)
+    return _answers[project].get(service) or (_in_code(project).get(service) if _is_open(project, service) else None)
+
+
+def _is_open(project: Project, service: str) -> bool:
+    """Whether the settings leave it to the code to say. Of SQL databases, any word of theirs is the last."""
+    return service not in SQL or not (SQL | {"sqlite"}) & _answers[project].keys()
+
+
+def _in_code(project: Project) -> dict[str, str]:
+    """Small applications connect where they start, or leave the address to their Makefile or README."""
+    if project not in _coded:
+        known = table("clients")
+        paths = [*source_paths(project, SOURCES), *project.find(*known["beside-code"].split())]
+        paths = [path for path in paths if not (is_test(path) or SIDE.search(path) or ELSEWHERE.search(path))]
+        paths = [path for path in paths if not re.search(known["every-connection"], path)]
+        places: dict[str, str] = {}
+        embedded = False
+        for file, text in _texts(project, paths, *known["hosts"], *known["marks"].split()):
+            embedded = embedded or re.search(known["embedded"], text.lower()) is not None
+            places = _servers(file, text.lower(), "code") | places
+        choice = embedded or places.keys() >= SQL
+        _coded[project] = {service: place for service, place in places.items() if not (choice and service in SQL)}
+    return _coded[project]
 
 
 def own_paths(project: Project, paths: list[str]) -> list[str]:
@@ -49,7 +72,7 @@ def _in_tests(project: Project) -> dict[str, str]:
     paths += filter(DEVELOPMENT.search, project.paths)
     places: dict[str, str] = {}
     for file, text in _texts(project, paths, *table("clients")["hosts"]):
-        places = _servers(file, text.lower(), settings=False) | places
+        places = _servers(file, text.lower(), "tests") | places
     return places
 
 
@@ -94,35 +117,33 @@ def _in_settings(project: Project) -> dict[str, str]:
         text = text.lower()
         if not chosen and (match := re.search(known["choice"], text)):
             chosen[known["drivers"].get(match[1], match[1])] = _place(file, match)
-        if file.name != "database.php":  # which describes every connection that the framework knows, used or not
+        if not re.search(known["every-connection"], file.path):
             embedded = embedded or re.search(known["embedded"], text) is not None
-            places = _servers(file, text, settings=True) | places
+            places = _servers(file, text, "settings") | places
     for evidence, each in settings_sections(project):
         embedded = embedded or each.service == "sqlite"
         if each.service in SQL and each.is_local and "host" in each.parts:
             places.setdefault(each.service, evidence.place)
     # A project that can run on SQLite, or has a choice of SQL servers, needs no one of them until it picks one.
     if chosen or embedded or places.keys() >= SQL:
-        places = {service: place for service, place in places.items() if service not in SQL}
+        places = {service: place for service, place in places.items() if service not in SQL} | {"sqlite": ""}
     return places | chosen
 
 
-def _servers(file: File, text: str, settings: bool) -> dict[str, str]:
+def _servers(file: File, text: str, kind: str) -> dict[str, str]:
     return {
         service: _place(file, match)
         for service, server in table("clients")["servers"].items()
         if any(word in text for word in (*server["words"], server["port"]))
-        if (match := _pattern(service, settings).search(text))
+        if (match := _pattern(service, kind).search(text))
     }
 
 
 @cache
-def _pattern(service: str, settings: bool) -> re.Pattern[str]:
+def _pattern(service: str, kind: str) -> re.Pattern[str]:
     known = table("clients")
     server = known["servers"][service]
-    pattern = "|".join(
-        [*known["addresses"], *server.get("addresses", ()), *(server.get("settings", ()) if settings else ())]
-    )
+    pattern = "|".join([*known["addresses"], *server.get("addresses", ()), *server.get(kind, ())])
     parts = {"HOST": _either(known["hosts"]), "PORT": server["port"], "NAME": _either(server["words"])}
     return re.compile(re.sub("HOST|PORT|NAME", lambda word: parts[word[0]], pattern))
 
@@ -132,5 +153,5 @@ def _either(words: list[str]) -> str:
 
 
 def _place(file: File, match: re.Match[str]) -> str:
-    line = match.string.count("\n", 0, match.start()) + 1
+    line = match.string.count("\n", 0, match.end()) + 1
     return f"{file.path}:{line}"

@@ -21,6 +21,7 @@ KEYWORD = re.compile(
     re.VERBOSE,
 )
 LAST = re.compile(r"HINTS|PATHS|PATH_SUFFIXES|DOC|OPTIONAL_COMPONENTS|CONFIGS|ENV|/.*")
+FOUND_PATHS = re.compile(r"\$\{(\w+?)(?:_LINK)?_(?:LIBRARIES|LIBRARY|LIBS|LDFLAGS|INCLUDE_DIRS?)\}")
 ELSEWHERE = re.compile(r"WIN|MSVC|MINGW|ANDROID|EMSCRIPTEN|IOS|BSD|HAIKU|VITA|SunOS", re.IGNORECASE)
 
 
@@ -278,14 +279,16 @@ class Build(Interpreter):
         return ""
 
     def _used(self, command: Command) -> None:
-        """A library that is linked, or a program that the build runs, has to have been found."""
+        """A library that is linked or included, or a program that the build runs, has to have been found."""
         words = [text for text, _ in command.words]
-        if command.name == "target_link_libraries":
+        if command.name in ("target_link_libraries", "include_directories", "target_include_directories"):
             for word in words:
-                if match := re.fullmatch(r"\$\{(\w+?)(?:_LINK)?_(?:LIBRARIES|LIBRARY|LIBS|LDFLAGS)\}", word):
+                if match := FOUND_PATHS.fullmatch(word):
                     self._insist(f"{match[1]}_FOUND")
                 elif match := re.fullmatch(r"\$\{X11_(\w+)_LIB\}", word):
                     self._extension(match[1])
+        elif command.name in ("bison_target", "flex_target"):
+            self._insist(f"{command.name.partition('_')[0].upper()}_FOUND")
         elif command.name == "add_test" or (command.name == "add_custom_command" and "OUTPUT" in words):
             for word in (after for before, after in pairwise(words) if before == "COMMAND"):
                 if match := re.fullmatch(r"\$\{(\w+)\}", word):

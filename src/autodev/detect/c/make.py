@@ -13,7 +13,8 @@ from autodev.project.view import File
 
 PKG_CONFIG = re.compile(r"\b(?:pkg-config|pkgconf)\s+([^`)|;&]*)")
 COMPILES = re.compile(
-    r"\$[({](?:CC|CXX|LD|LINK\S*|COMPILER|CPP|\w*(?:LIBS|LDFLAGS))[)}]|\b(?:g?cc|clang|[gc]\+\+|valac)(?:\+\+)?\s"
+    r"\$[({](?:\w*CC|\w*CXX|FC|F90|F77|LD|LINK\S*|COMPILER|CPP|\w*(?:LIBS|LDFLAGS))[)}]"
+    r"|\b(?:g?cc|clang|[gc]\+\+|valac|gfortran|nvcc|mpi(?:cc|cxx|c|f90))(?:\+\+)?\s"
 )
 SUBMAKE = re.compile(r"(?:MAKE[)}]|\bmake)\s+-C\s*(\S+)|\bcd\s+(\S+)\s*(?:&&|;)\s*(?:\$.MAKE|make)")
 SIDE_TARGET = re.compile(r"bench|fuzz|cov|prof|example|demo|win|mingw|\.exe|wasm|web|android|static|[at]san|bsd")
@@ -109,7 +110,7 @@ class Build(Interpreter):
             for name in _operands(match[1]).split() if "--exists" not in match[1] else ():
                 source, line = place(name)
                 self.trial.check(modules(name, source.cite(f"asks pkg-config for {name}", line)), required=True)
-        for name in re.findall(r"[`(\s]([\w.]+-config)\s+--", text):
+        for name in re.findall(r"[`(\s]([\w.]+[-_]config)\s+--", text):
             self.trial.check(
                 from_specs(table("c")["programs"].get(name, ""), file.cite(f"runs {name}", number)), required=True
             )

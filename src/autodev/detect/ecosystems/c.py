@@ -98,12 +98,22 @@ def _read(system: str, file: File) -> Iterator[Need]:
         return
     needs: list[Need] = list(importlib.import_module(f"autodev.detect.c.{system}").read(file))
     yield from needs
+    if system == "cmake" and _is_plain(file):
+        from autodev.detect.c import includes
+
+        yield from (need for need in includes.read(file.project) if need.required)
     if system == "make":
         # Where the Makefile names libraries, sources that include others are probably not in the default build.
         said = any(need.required for need in needs) or file.beside("configure")
         yield from _compiler(file.project)
         for need in _from_sources(file.project):
             yield replace(need, required=False) if said and need.kind == "library" and need.naming != "h" else need
+
+
+def _is_plain(file: File) -> bool:
+    """One CMake file that has no choices and fetches nothing may count on whatever headers the machine has."""
+    alone = len(file.project.find("CMakeLists.txt", ".gitmodules", "conanfile.*", "vcpkg.json")) == 1
+    return alone and not re.search(r"(?i)\b(?:option|if|include|add_subdirectory) ?\(", file.text)
 
 
 def _compiler(project: Project) -> Iterator[Need]:

@@ -15,15 +15,19 @@ from autodev.detect.dependencies import from_table, model_server, reachable, sup
 from autodev.detect.ecosystems import python_caps, python_stdlib
 from autodev.detect.ecosystems import python_manifests as manifests
 from autodev.detect.ecosystems.python_manifests import Dependency
+from autodev.detect.limits import source_text
 from autodev.detect.pins import constraint, first_line, pin_weight
+from autodev.detect.rules import stated
 from autodev.detect.scope import is_side, mainly, own, source_files, source_paths, upwards
+from autodev.detect.scripts.programs import listed
 from autodev.project.data import Data
 from autodev.project.formats import FormatError, parse_toml
 from autodev.project.view import File, Project
 
 MANIFESTS = ("pyproject.toml", "setup.py", "setup.cfg", "Pipfile")
-LISTS = ("*requirements*.txt", "*requirements*.in")
+LISTS = ("*[Rr]equirement*.txt", "*requirements*.in")
 LOCKS = {"uv.lock": "uv", "poetry.lock": "poetry", "pdm.lock": "pdm", "Pipfile": "pipenv", "pixi.lock": "pixi"}
+PRINT_STATEMENT = re.compile(r"""^[ \t]*print +(?:["']|[\w.]+(?:[(\[]|$))""", re.MULTILINE)
 # A line of a cell, as the notebook's JSON holds it.
 NOTEBOOK_IMPORT = r'"(?:import ([A-Za-z]\w*)[\w.]*(?: as \w+)?(?:,[\w, .]*)?(?:\\n)?"|from ([A-Za-z]\w*)[\w.]* import )'
 
@@ -46,6 +50,8 @@ def detect(project: Project) -> Iterator[Detected]:
         yield from _scripts(project)
     if main or mainly(project, "py ipynb"):
         yield from python_stdlib.split_off(project, [(file, item) for file in main for item in declared[file]])
+        yield from _python_2(project)
+        yield from stated(project, "python")
     for file in own(project, "pixi.toml"):
         yield tool("pixi", file.cite("is a Pixi workspace"), required=not is_side(file))
     yield from _pins(project)
@@ -184,6 +190,19 @@ def _pins(project: Project) -> Iterator[Need]:
             file.warn("not-a-version", 1, tool="CPython", text=text[:60])
 
 
+def _python_2(project: Project) -> Iterator[Need]:
+    """One forgotten script says nothing, so more files have to print by the statement than by the function."""
+    old, new = [], 0
+    for file in source_files(project, "py"):
+        text = source_text(file)
+        if "print " in text and (match := PRINT_STATEMENT.search(text)) and not manifests.syntax_tree(file):
+            old.append(file.cite("is written in Python 2", match))
+        else:
+            new += "print(" in text
+    if len(old) > new:
+        yield tool("python3", old[0], Constraint.pinned("2.7"), required=False)
+
+
 def _scripts(project: Project) -> Iterator[Detected]:
     """With no manifest, the imports say which packages to put beside the interpreter."""
     paths = source_paths(project, "py ipynb")
@@ -218,5 +237,8 @@ def _imported(file: File, module: str, line: int, local: set[str]) -> Iterator[N
     package = table("python")["imports"].get(module, manifests.normalise(module))
     evidence = file.cite(f"imports {module}", line)
     yield tool("python3", evidence, options=(("package", package),))
-    yield from (need for need in from_table(file, "python", [package], evidence.why, line) if need.kind == "service")
+    # nixpkgs' build of a package has its libraries, but not always the programs that it starts.
+    for need in from_table(file, "python", [package], evidence.why, line):
+        if need.kind == "service" or need.name in listed("helpers") or need.name == "java":
+            yield need
     yield from model_server(file, [package])

@@ -12,7 +12,7 @@ from autodev.project.data import Data
 from autodev.project.view import File
 
 # Groups, extras and requirements files that building and testing install.
-DEVELOPMENT = re.compile(r"(?:requirements|dev|develop|development|tests?|testing|base|common|local|main|core|[-_.])+")
+DEVELOPMENT = re.compile(r"(?:requirements?|dev|develop|development|tests?|testing|base|common|local|main|core|[-_.])+")
 LOCKS = ("uv.lock", "poetry.lock", "pdm.lock")
 MACHINES: dict[Platform, dict[str, str]] = {
     "linux": {"sys_platform": "linux", "platform_system": "Linux", "platform_machine": "x86_64"},

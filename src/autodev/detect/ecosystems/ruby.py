@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from autodev.core.need import Detected, Naming, Need
 from autodev.core.version import Constraint, show_version
-from autodev.detect import ranges
+from autodev.detect import caps, ranges
 from autodev.detect.base import detector, table, tool
 from autodev.detect.dependencies import from_table, model_server, reachable, supplied
 from autodev.detect.limits import first_files
@@ -59,6 +59,16 @@ def _interpreter(file: File) -> Iterator[Need]:
     if file.name in LOCKS:
         yield tool("bundle", file.cite("is installed by Bundler"))
         yield from stated(file.beside(LOCKS[file.name]), "bundler-lock")
+        yield from caps.needs("ruby", _caps(file.beside(LOCKS[file.name])))
+
+
+def _caps(lock: File) -> Iterator[caps.Cap]:
+    for name in table("ruby")["runs-on"]:
+        before = r"^BUNDLED WITH\n +" if name == "bundler" else rf"^    {name} \("
+        match = re.search(rf"{before}(\d[\d.]*\d)", lock.text, re.MULTILINE)
+        if match and (below := caps.ceiling(caps.runs_on("ruby", name, Constraint.pinned(match[1])), 2)):
+            why = f"locks {name} {match[1]}, which does not run on Ruby {show_version(below)} or later"
+            yield caps.Cap(below, lock, why, match)
 
 
 def _requirement(file: File, arguments: str) -> str:

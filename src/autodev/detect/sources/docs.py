@@ -41,12 +41,15 @@ def read(workflow: Workflow) -> None:
         is_readme = file.name.lower().startswith("readme")
         if not (is_readme and file.folder not in ("", ".github")):
             _document(workflow, file, is_guide=bool(documents[file]["guide"]) or file.name.startswith("INSTALL"))
-    brewfile, aptfile = workflow.project.file("Brewfile"), workflow.project.file("Aptfile")
+    brewfile = workflow.project.file("Brewfile")
     site = Site("docs", Trust.MENTION, required=True)
     workflow.install(
         Naming.BREW, re.findall(r"""(?m)^brew ["'](?:.*/)?([\w@.+-]+)""", brewfile.text), brewfile, 1, site
     )
-    workflow.install(Naming.APT, re.findall(r"(?m)^([a-z][\w.+-]+)\s*$", aptfile.text), aptfile, 1, site)
+    # Heroku's list, Binder's, and Streamlit's, whose name others use too.
+    hosted = ["packages.txt"] if "streamlit" in workflow.project.file("requirements.txt").text else []
+    for file in map(workflow.project.file, ("Aptfile", "apt.txt", "binder/apt.txt", *hosted)):
+        workflow.install(Naming.APT, re.findall(r"(?m)^([a-z][\w.+-]+)\s*$", file.text), file, 1, site)
 
 
 def _document(workflow: Workflow, file: File, is_guide: bool) -> None:

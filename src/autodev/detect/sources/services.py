@@ -5,11 +5,11 @@ from collections.abc import Iterator
 
 from autodev.core.need import Detected, Naming, Need, Supplied, Weight
 from autodev.core.service import Detail
-from autodev.detect.base import detector
+from autodev.detect.base import detector, table
 from autodev.detect.clients import SQL, local_server, settings_sections
-from autodev.detect.limits import first
+from autodev.detect.limits import first, source_text
 from autodev.detect.published import containers
-from autodev.detect.scope import is_aside, own
+from autodev.detect.scope import is_aside, own, source_files
 from autodev.detect.scripts.programs import IMAGE, image_name, server_version, services
 from autodev.detect.scripts.shell import read
 from autodev.project.view import File, Project
@@ -29,6 +29,7 @@ def detect(project: Project) -> Iterator[Detected]:
     for file in own(project, "Procfile", "Procfile.dev", "supervisord.conf", "process-compose.y*ml"):
         yield from _processes(file)
     yield from _settings(project)
+    yield from _built_in(project)
     for file in own(project, *ENV_EXAMPLES):
         yield from _environment(file)
     for file, line, (image, _, _) in containers(project):
@@ -51,6 +52,27 @@ def _settings(project: Project) -> Iterator[Need]:
             required = each.is_local and local_server(project, each.service) is not None
         file = project.file(evidence.file)
         yield _need(file, each.service, f"keeps its data in {each.service}", evidence.line or 1, required)
+
+
+def _built_in(project: Project) -> Iterator[Need]:
+    """With no manifest this is an application, and the only database that its code can talk to is required."""
+    known = table("clients")["built-in"]
+    files = (
+        []
+        if project.find("pom.xml", "build.gradle*") or project.file("composer.json")
+        else source_files(project, known["suffixes"])
+    )
+    calls: dict[str, tuple[File, int]] = {}
+    for file in files:
+        text = source_text(file)
+        for service in sorted({*SQL, "sqlite"} - calls.keys()):
+            if call := re.search(known[service], text):
+                calls[service] = file, file.line_of(call)
+    for service in sorted(SQL & calls.keys()):
+        file, line = calls[service]
+        yield _need(
+            file, service, f"connects to {service}", line, len(calls) == 1 or bool(local_server(project, service))
+        )
 
 
 def _need(file: File, service: str, why: str, line: int, required: bool = True) -> Need:

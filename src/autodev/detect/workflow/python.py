@@ -16,7 +16,7 @@ from autodev.detect.workflow.part import Part
 from autodev.project.data import Data
 from autodev.project.view import File
 
-LISTS = "*requirements*.txt requirements/*.txt test/*requirements*.txt tests/*requirements*.txt"
+LISTS = "*[Rr]equirement*.txt requirements/*.txt test/*requirements*.txt tests/*requirements*.txt"
 PIP = re.compile(r"\bpip3? install\b")
 MAX_TESTS = 100
 

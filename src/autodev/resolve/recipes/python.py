@@ -14,7 +14,7 @@ from autodev.flake import hook
 from autodev.resolve.draft import Draft, Pick
 
 MANIFEST = re.compile(
-    r"(?:.*/)?(?:pyproject\.toml|setup\.(?:py|cfg)|Pipfile|uv\.toml|(?:uv|poetry|pdm)\.lock)|.*requirements.*\.(?:txt|in)"
+    r"(?:.*/)?(?:pyproject\.toml|setup\.(?:py|cfg)|Pipfile|uv\.toml|(?:uv|poetry|pdm)\.lock)|.*[Rr]equirement.*\.(?:txt|in)"
 )
 SOURCE = (".py", ".ipynb")
 # These keep an environment beside each project's manifest. The lines lead them to another, where that is the user's.
