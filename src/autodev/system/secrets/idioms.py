@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 
 from autodev.system.secrets import Span, extent
-from autodev.system.secrets.named import value_at
+from autodev.system.secrets.named import literals, value_at
 from autodev.system.secrets.settings import in_lines
 from autodev.system.secrets.words import Hint, hint, is_harmless
 
@@ -15,6 +15,7 @@ _PLACES = {
         r"://(?P<value>[\w-]{20,300}+)@",
         r"(?:hooks\.slack\.com/\w{1,20}|discord(?:app)?\.com/api/webhooks|webhook\.office\.com|hooks\.zapier\.com)"
         r"/(?P<value>[\w/@-]+)",
+        r"/(?:web)?hooks?/(?:[\w-]{1,40}/){0,3}(?P<value>(?=[a-z_-]{0,40}\d)[\w-]{16,})",
     ),
     "@tcp( @unix(": (r"\w:(?P<value>[^\s:\"']{1,200})@(?:tcp|unix)\(",),
     "jdbc:oracle sqlplus": (r"(?:jdbc:oracle:\w{1,8}:|sqlplus (?:-\w+ )?)\w{1,60}/(?P<value>[^\s@]{1,200})",),
@@ -24,19 +25,31 @@ _PLACES = {
     ),
     "cookie:": (r"\bcookie: (?P<value>[\w.-]{1,80}=[^\n\"']+)",),
     "identified": (r"\bidentified (?:with \w{1,40} )?by (?:password )?[\"']?(?P<value>[^\s\"';][^\n\"';]*)",),
-    "chpasswd": (r"\becho [\"']?\w{1,40}:(?P<value>[^\n\"'|]{1,200})[\"']? ?\| ?(?:sudo )?chpasswd",),
+    "chpasswd": (
+        r"\becho [\"']?\w{1,40}:(?P<value>[^\n\"'|]{1,200})[\"']? ?\| ?(?:sudo )?chpasswd",
+        r"chpasswd:\s{1,20}list: \|\s{1,20}(?P<value>\w{1,40}:\S+(?:\s{1,20}\w{1,40}:\S+)*)",
+    ),
+    "community": (r"\b(?:r[ow]community6?|snmp-server community) (?P<value>\S+)",),
+    "password": (r"password[\w\"'\])]{1,20}(?:\.(?:type|fill|send_?keys)\(|, ?with: )[\"'](?P<value>[^\"'\n]{1,200})",),
     "-stdin sudo": (
         r"\b(?:echo|printf) (?:-n )?[\"']?(?P<value>[^\n\"'|]{1,200}?)[\"']? ?\|"
         r"(?: ?sudo (?-i:-S)|[^\n|]{0,200}-stdin)",
     ),
-    "$2 $argon $apr1 $6$ $5$": (r"(?P<value>\$(?:2[aby]|argon2\w{1,2}|apr1|[56])\$[\w$=,./+]{16,})",),
+    "$2 $argon $apr1 $6$ $5$ md5 scram-": (
+        r"(?P<value>(?:\$(?:2[aby]|argon2\w{1,2}|apr1|[56])|SCRAM-SHA-256)\$[\w$=,.:/+]{16,}|\bmd5[0-9a-f]{32}\b)",
+    ),
+    "login credentials account password": (
+        r"\b(?:login|credentials|account|password)\W{0,3}:\W{1,4}[\w.@-]{1,60}`? / `?(?P<value>[^\s`]+)",
+        r"\b(?:the|with|and|default) password (?:is |of )?`(?P<value>[^`\n]{1,100})`",
+    ),
+    "auth": (r"auth\w{0,10} ?[=:(] ?[(\[]?[\"'][^\"'\n]{1,100}[\"'], ?[\"'](?P<value>[^\"'\n]{1,200})[\"']\)",),
 }
 # A program, and the options after which it takes a password. Long options with telling names need no row.
 _OPTIONS = {
     r"mysql\w{0,8}|mariadb[\w-]{0,8}|7z[az]?|unrar": r"-p(?=\S)",
     r"(?:docker|podman|buildah|skopeo|oras|az|cf|oc|registry) login|mongo\w{0,8}|sshpass|twine|security": r"-p[ =]?",
     r"curl|http": r"(?:-[a-zA-Z]{0,5}[uU]|--(?:proxy-)?user|-a)[ =]?[\"']?[^\s:\"']{0,100}:",
-    r"redis-cli|valkey-cli": r"-a ",
+    r"redis-cli|valkey-cli": r"(?:-a|AUTH|auth) ",
     r"sqlcmd|bcp|isql|zip|unzip|mosquitto_[ps]ub|ipmitool|security": r"-P ?",
     r"ldap[a-z]{3,8}": r"-w ?",
     r"openssl": r"(?:-k |pass:)",
@@ -47,6 +60,12 @@ _OPTIONS = {
     r"htpasswd": r"-\w{0,4}b\w{0,4} (?:\S{1,200} ){1,2}(?=[^\s>|]{1,200}[ \t]{0,9}(?:$|[>|&;]))",
     r"rabbitmqctl": r"(?:add_user|change_password) \S{1,100} ",
     r"smbclient": r"-U ?[^\s%]{1,100}%",
+    r"lftp": r"-u ?[^\s,]{1,100},",
+    r"net use": r"/(?:user|USER):\S{1,100} (?!/)",
+    r"mc (?:alias set|config host add)": r"https?://\S{1,200} \S{1,100} ",
+    r"gh secret set": r"(?:--body[ =]|-b ?)",
+    r"create secret": r"--from-literal[ =][\"']?[\w.-]{1,100}=",
+    r"nmcli": r"(?:password|wifi-sec\.psk) ",
     r"vault": r"login (?!-)",
     r"ConvertTo-SecureString": r"(?:-String |(?=[\"']))",
 }
@@ -58,11 +77,20 @@ _NAMES = re.compile(
 )
 _VALUE = r"""(?i:value|default)["']?[ \t]{0,20}[:=][ \t]{0,20}"""
 _THEN_VALUE = re.compile(
-    rf"""[\s,]{{0,100}}(?:(?!name|key)\w{{1,20}}=["'][^"'\n]{{0,80}}["']\s{{1,40}}){{0,3}}["']?(?:Parameter|--)?{_VALUE}
-      | (?P<element>(?:</\w{{1,8}})?>(?:\s{{0,100}}<(?:value|string)>)?)""",
+    rf"""(?:\s{{1,40}}(?!name|key|value)\w{{1,20}}=["'][^"'\n]{{0,80}}["']){{0,3}}(?:
+        [\s,]{{0,100}}["']?(?:Parameter|--|\w{{1,20}}:)?{_VALUE}
+      | (?P<element>(?:</\w{{1,8}})?>(?:\s{{0,100}}<(?:value|string)>)?)
+    )""",
     re.VERBOSE,
 )
 _VALUE_FIRST = re.compile(rf"""(?:[{{-] ?["']?|<\w+ ){_VALUE}(?=(?:"[^"\n]*"|[^\n"]*),?\s+["']?\Z)""")
+# What opens a connection takes the password by position.
+_CONNECTS = re.compile(r"(?:[cC]onnect(?:ion)?|PDO|mysqli|Sequelize|[oO]pen_?[dD][bB]|[sS]ign_?[iI]n|[bB]ind(?:_s)?)\(")
+_THIRD = re.compile(r"""[^,()\n]{1,200}, ?["'][^"'\n]{1,100}["'], ?["']([^"'\n]{1,200})["']""")
+_TABLES = {
+    "|": re.compile(r"^\|(?P<head>[^\n]{1,300})\n\|[ :|-]{3,300}\r?\n(?P<rows>(?:\|[^\n]*+\n?)*+)", re.MULTILINE),
+    ",": re.compile(r'\A(?P<head>[\w"]{1,40}+(?:,[\w"]{1,40}+){1,100})\r?\n(?P<rows>.*)', re.DOTALL),
+}
 _KIND_SECRET = re.compile(r"^kind: [\"']?Secret\b", re.MULTILINE)
 _DATA = re.compile(r"^(?:data|stringData):[ \t\r]*$", re.MULTILINE)
 
@@ -75,6 +103,11 @@ def values(text: str) -> Iterator[Span]:
             yield from (match.span("value") for match in found if not is_harmless(match["value"]))
     yield from _after_options(text)
     yield from _in_pairs(text)
+    yield from _in_tables(text)
+    for call in _CONNECTS.finditer(text):
+        yield from (span for span in literals(text, call.end()) if "," in text[call.end() : span[0]])
+        if (third := _THIRD.match(text, call.end())) and not is_harmless(third[1]):
+            yield third.span(1)
     if "Secret" in text:
         yield from _in_kubernetes(text)
 
@@ -117,6 +150,21 @@ def _paired(text: str, link: re.Match[str], given: Hint) -> Iterator[Span]:
             yield start, extent.below(text, end, ahead.index("value"))[1]
     else:
         yield from value_at(text, start, given)
+
+
+def _in_tables(text: str) -> Iterator[Span]:
+    """The cells under a heading such as Password, in Markdown or CSV."""
+    for mark, pattern in _TABLES.items():
+        for table in pattern.finditer(text):
+            names = [name.strip('*" \r') for name in table["head"].split(mark)]
+            secret = {place for place, name in enumerate(names) if hint(name) is Hint.STRONG}
+            cells = re.compile(rf'(?:^\|)?("[^"\n]*+"|[^{mark}\n]*+)(?:[{mark}]|(\n|$))', re.MULTILINE)
+            column = 0
+            for cell in cells.finditer(text, *table.span("rows")) if secret else ():
+                value = cell[1].strip()
+                if column in secret and not is_harmless(value) and (mark == "," or " " not in value):
+                    yield cell.span(1)
+                column = 0 if cell[2] else column + 1
 
 
 def _in_kubernetes(text: str) -> Iterator[Span]:

@@ -19,9 +19,9 @@ STEM = re.compile(
 )
 _STRONG = re.compile(
     r"""(?:pass(?:word|wd|phrase|code)|(?:[a-z]_|db|store|key|require|ssh|root|admin|user|smtp)pass|(?<!old)\Bpwd
-        |(?:[a-z]_|db|root|bind)pw|secret|token|credentials?|mnemonic|seed_phrase|psk|_auth|masterauth|auth_ident
+        |(?:[a-z]_|db|root|bind)pw|secret|token|credentials?|mnemonic|seed_phrase|_salt|_pepper|psk|_auth|masterauth|auth_ident
         |(?:api|app|access|private|auth|account|signing|encryption|license|master|client|deploy)_?key
-       )(?:_?(?:key|base|value|b64|base64|hex|\d+))*$""",
+       )(?:_?(?:key|base|value|b64|base64|hex|confirm(?:ation)?|hash|\d+))*$""",
     re.VERBOSE,
 )
 _WEAK = re.compile(
@@ -45,7 +45,7 @@ _HARMLESS = re.compile(
       |(?:workspace|npm|file|link|catalog|github):|[a-z][\w+:]{1,20}://|(?:\.{1,2}|~)/|/(?:[a-z.]+/)+[\w.-]*$|\W*$
       |(?:self|this|process|os|env|var|local|args|opts|options|config|settings|secrets|params|req|request|github)\.\w
       |(?i:true|false|null|none|nil|undefined|yes|no|on|off|str|string|bytes|int|bool|boolean|read|write|latest|inherit
-        |required|optional|SecretStr)[,;)]*$
+        |required|optional|SecretStr|expired|invalid|incorrect|failed|mismatch|changed)[,;)]*$
       |(?i:unbound\ variable|(?:is\ |parameter\ |command\ )?not\ (?:set|found|defined)|no\ such|(?:field|is)\ required
         |must\ be|missing|parameter\ null|permission\ denied)""",
     re.VERBOSE,
@@ -57,7 +57,7 @@ def hint(name: str) -> Hint:
     words = re.sub(r"[\W_]+", "_", re.sub(r"(?<=[a-z0-9])(?=[A-Z])", "_", name.lstrip("-.:"))).lower()
     if _ABOUT.search(words):
         return Hint.NONE
-    if _STRONG.search(words) or name in ("Pwd", "pwd") or (name.isupper() and re.search(r"._(?:key|salt)$", words)):
+    if _STRONG.search(words) or name in ("Pwd", "pwd") or (name.isupper() and re.search(r"._key$", words)):
         return Hint.STRONG
     return Hint.WEAK if _WEAK.search(words) else Hint.NONE
 
