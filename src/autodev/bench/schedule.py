@@ -19,7 +19,7 @@ from autodev.commands import config
 from autodev.core.errors import InputError, UnavailableError
 from autodev.core.progress import Progress
 from autodev.core.settings import Settings
-from autodev.llm.connect import connect
+from autodev.llm.connect import BEST_EFFORT, connect
 from autodev.llm.endpoint import OPENAI_PREFIX, ollama_endpoint
 from autodev.nix.probe import Nixpkgs
 from autodev.nix.runner import Nix, scratch
@@ -223,7 +223,7 @@ def _weights(name: str, host: str, progress: Progress) -> str:
     if not (found := [item.digest for item in server.installed() if item.name.lower() in names]):
         raise UnavailableError(f"{name} is not installed at {endpoint.host}. Get it with `ollama pull {name}`.")
     if relay := server.show(name)["remote_host"].text or (not endpoint.local and endpoint.host):
-        progress.alert(f"Parts of the projects' files will be sent to {endpoint.quote(relay)}, for {name}.")
+        progress.alert(f"The projects' files will be sent to {endpoint.quote(relay)}, for {name}. {BEST_EFFORT}")
     return found[0]
 
 

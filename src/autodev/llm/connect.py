@@ -10,6 +10,7 @@ from autodev.llm.base import Model
 from autodev.llm.endpoint import OPENAI_PREFIX
 
 STATE_SECONDS = 5.0
+BEST_EFFORT = "Blanking their secrets is best effort."
 
 
 @dataclass(frozen=True)
@@ -38,7 +39,7 @@ def connect(name: str, settings: Settings, progress: Progress) -> Model:
         endpoint, relayed = served.server.endpoint, bool(served.relayed_to)
     if relayed or not endpoint.local:
         how = "" if endpoint.encrypted or endpoint.local else ", unencrypted"
-        progress.alert(f"Parts of this project's files will be sent to {model.host}{how}, for {name}.")
+        progress.alert(f"Parts of this project's files will be sent to {model.host}{how}, for {name}. {BEST_EFFORT}")
     return model
 
 
