@@ -121,6 +121,40 @@ CASES = {
         ["nodejs_22", "awscli2", "pkgs.shellcheck", "ROOT}/data", "ROOT}/bin:", "unset GONE", "echo entered"],
         ["node 20", "the variable NOW", "the variables of .env", "hooks.leave", "shellcheck 0.4.0"],
     ),
+    "computed parts of a shell.nix": (
+        {
+            "shell.nix": """{ pkgs }: pkgs.mkShell {
+              packages = [ (pkgs.google-cloud-sdk.withExtraComponents [ ]) ];
+              region = "eu";
+              shellHook = "echo ${pkgs.jq.version}\\nalias k=kubectl"; }"""
+        },
+        ["pkgs.google-cloud-sdk", 'export region="eu"', "alias k=kubectl"],
+        ["the changes to google-cloud-sdk", "`echo {{...}}`"],
+    ),
+    "devenv's own options": (
+        {
+            "devenv.nix": """{ pkgs, config, ... }: {
+              languages.python = { enable = true; libraries = [ pkgs.libsodium ]; };
+              services.redis = { enable = true; port = 6400; package = pkgs.valkey; };
+              services.mysql = { enable = true; package = pkgs.mysql84; settings.mysqld.port = 3307; };
+              env.CACHE = "localhost:${toString config.services.redis.port}";
+              env.OTHER = config.services.redis.bind; }"""
+        },
+        ["pkgs.libsodium", "pkgs.valkey", "port = 6400", "port = 3307", 'CACHE = "localhost:6400"'],
+        ["MySQL itself (mysql84)", "the variable OTHER", "served by valkey"],
+    ),
+    "a tool named by its repository": ({"mise.toml": '[tools]\n"aqua:cli/cli" = "latest"'}, ["pkgs.gh"], []),
+    "one of several dev containers": (
+        {
+            ".devcontainer/a/devcontainer.json": '{"features": {"x/shellcheck:1": {}, "x/github-cli:1": {}},'
+            '"remoteEnv": {"MODE": "dev"}}',
+            ".devcontainer/a/Dockerfile": "FROM debian\nENV A=1 \\\n B='x y' LANG=C\nENV C two words\n"
+            "ENV D=/opt/d\nRUN apt-get update && npm install -g vercel\n",
+            ".devcontainer/b/devcontainer.json": '{"remoteEnv": {"MODE": "other"}}',
+        },
+        ["pkgs.shellcheck", 'MODE = "dev"', 'A = "1"; B = "x y"; C = "two words";'],
+        ["gh. The", ".devcontainer/b/devcontainer.json", "the variable D", "`npm install -g vercel`"],
+    ),
     "asdf": ({".tool-versions": "nodejs 22\nkubectl latest\ndirenv 2.32.1\n"}, ["nodejs_22", "kubectl"], ["direnv"]),
     "devcontainer": (
         {".devcontainer/devcontainer.json": DEVCONTAINER, ".devcontainer/compose.yml": COMPOSE},
@@ -236,3 +270,27 @@ def test_direnv_loads_the_env_file_where_there_is_an_example(folder, autodev, ex
         autodev("generate", root, "--verify", "none", "--force", "--direnv")
     assert (root / ".envrc").read_text() == "use flake\n" + "dotenv_if_exists\n" * loaded
     assert "private" not in (root / "flake.nix").read_text()
+
+
+def test_what_is_not_carried_is_told_under_quiet_too(folder, autodev):
+    root = folder({"devbox.json": DEVBOX})
+    assert "github:a/b#c" in autodev("generate", root, "--verify", "none", "--quiet").err
+
+
+def test_a_parts_own_variables_are_listed(folder, autodev):
+    app = {"package.json": '{"scripts": {"test": "node a.js"}}', "a.js": "", "mise.toml": '[tools]\nnode = "22"\n'}
+    files = {f"apps/{part}/{name}": text for part in "ab" for name, text in app.items()}
+    files["apps/b/mise.toml"] += '[env]\nMODE = "dev"'
+    (left,) = autodev("generate", folder(files), "--verify", "none", "--json").json["not_carried"]
+    assert "apps/b/mise.toml" in left
+
+
+def test_a_parts_envrc_loads_the_env_file_of_the_top_before_its_own(folder, autodev):
+    files = {".env.example": "A=1", "apps/b/.env.example": "B=1"}
+    for part, node in (("a", 22), ("b", 24)):
+        files |= {f"apps/{part}/package.json": f'{{"engines": {{"node": "{node}"}}}}', f"apps/{part}/a.js": ""}
+    root = folder(files)
+    for _ in range(2):
+        autodev("generate", root, "--verify", "none", "--force", "--direnv")
+    assert (root / "apps/a/.envrc").read_text() == "use flake ../..#a\ndotenv_if_exists ../../.env\n"
+    assert (root / "apps/b/.envrc").read_text().endswith("dotenv_if_exists ../../.env\ndotenv_if_exists\n")

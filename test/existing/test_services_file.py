@@ -82,6 +82,17 @@ def test_a_flake_with_the_server_alone_is_complete(standin, autodev, folder):
     assert autodev("check", folder({**REDIS, "flake.nix": flake("pkgs.nodejs pkgs.redis")})).status == 0
 
 
+def test_add_brings_the_command_to_a_server_that_the_flake_lists(standin, autodev, folder):
+    example = {".env.example": "REDIS_URL=redis://localhost\nDATABASE_URL=postgres://shop@localhost/shop\n"}
+    root = folder({**example, "flake.nix": flake("pkgs.postgresql_16 pkgs.redis")})
+    assert "services.nix" in autodev("add", "postgresql", "-C", root, "--json").json["written"]
+    assert all(text in nix(root) for text in ("servers.postgresql", '"shop"', "pkgs.postgresql_16", "services env"))
+    assert "servers.redis" not in nix(root)
+    assert autodev("add", "redis", "-C", root).status == 0
+    assert [nix(root).count(text) for text in ("servers.postgresql", "servers.redis", "services env")] == [1, 1, 1]
+    assert autodev("add", "redis", "-C", root, "--json").json["written"] == []
+
+
 @pytest.mark.parametrize("word", ["pgvector", "postgresqlPackages.pgvector"])
 def test_an_extension_is_added_to_the_server_and_removed_from_it(standin, autodev, folder, word):
     root = folder({".env.example": "DATABASE_URL=postgres://localhost/app"})

@@ -39,11 +39,17 @@ def test_a_venv_lies_where_the_installer_looks(project, files, places):
     assert venvs(plan_of(*detect(project(files))).shell) == places
 
 
-def test_only_a_python_project_loses_pythonpath_and_not_with_modules_that_need_it():
+def test_only_a_python_project_loses_pythonpath():
     assert "unset PYTHONPATH" in plan_of(need("cmd:python3", file="a.py")).shell.hook
     assert "unset PYTHONPATH" in plan_of(PYTHON, "cmd:cython").shell.hook
-    assert "unset PYTHONPATH" not in plan_of(PYTHON, "nix:python3Packages.cython").shell.hook
     assert plan_of(need("cmd:python3", file="meson.build")).shell.hook == []
+
+
+def test_a_listed_module_is_bundled_with_the_shells_python_and_takes_no_pythonpath():
+    shell = plan_of(PYTHON, "nix:python312", "nix:python3Packages.cython").shell
+    assert "unset PYTHONPATH" in shell.hook
+    assert "pkgs.python312.pkgs.cython" in shell.bindings["python"]
+    assert [each.expression for each in shell.packages] == ["python", "pkgs.python312.pkgs.cython"]
 
 
 @pytest.mark.parametrize(("release", "told"), [("24.11", True), ("26.11", False), ("unstable", False)])

@@ -26,7 +26,7 @@ SERVERS = {
     "valkey": ("valkey", "CACHE_URL=valkey://localhost", "valkey-cli ping", "PONG"),
     "mongodb": (
         "mongodb-ce",
-        "MONGO_URL=mongodb://me:secret@localhost/shop",
+        "MONGO_URL=mongodb://localhost/shop",
         """echo "$MONGO_URL"; exec 5<>/dev/tcp/127.0.0.1/27017; printf 'GET / HTTP/1.0\\r\\n\\r\\n' >&5
            grep -ao 'access MongoDB' <&5""",
         "mongodb://localhost:27017/shop\naccess MongoDB",
@@ -82,6 +82,20 @@ def test_up_starts_the_server_and_down_ends_it(generated, name):
     assert output.count(answer) == 2
     assert set() < {line.split()[1] for line in output.splitlines() if line.startswith("listens")} <= LOOPBACK
     assert output.endswith(f"{name} is stopped\n*\n")
+
+
+def test_mongodb_gets_the_user_that_the_project_names(generated):
+    files = {
+        ".env.example": "MONGO_URL=mongodb://me:it%27s@localhost/shop",
+        "autodev.toml": 'packages = ["mongosh"]',
+    }
+    output = generated(files, "mongodb-ce", "mongosh").passes(
+        """services up && services up
+           where='db.runCommand({connectionStatus: 1}).authInfo.authenticatedUsers[0].db'
+           ask() { mongosh --quiet "$1" --eval "$where"; }
+           echo "$(ask "$MONGO_URL")/$(ask "$MONGO_URL?authSource=admin")"; services down"""
+    )
+    assert "shop/admin" in output
 
 
 def test_postgresql_gets_the_extensions_that_migrations_name(generated):
@@ -187,3 +201,20 @@ def test_a_refused_connection_adds_redis(proven, folder):
     root = folder({"package.json": '{"scripts": {"test": "node t.js"}}', "t.js": script})
     result = proven(root, "nodejs", "redis", flags=["--isolate"]).json
     assert (result["rung"], "services.nix" in result["written"]) == ("runs", True)
+
+
+def test_a_proof_without_a_sandbox_starts_redis_and_stops_it_and_spares_a_taken_port(
+    proven, folder, listener, monkeypatch
+):
+    monkeypatch.setattr("autodev.system.sandbox.refusal", lambda _: "no user namespaces")
+    port = listener.getsockname()[1]
+    root = folder({**pinging(port), ".env.example": f"REDIS_URL=redis://localhost:{port}"})
+    taken = proven(root, "jq", "redis")
+    assert taken.status != 0
+    assert f"port {port}" in taken.out
+    listener.close()
+    result = proven(root, "jq", "redis").json
+    assert (result["rung"], result["sandboxed"]) == ("runs", False), result
+    assert not (root / ".services").exists()
+    with pytest.raises(ConnectionRefusedError):
+        socket.create_connection(("127.0.0.1", port))

@@ -105,7 +105,7 @@ def command(
             terminal.alert("\n".join(account(result.proof)))
         raise typer.Exit(exit_status(result.proof) if result.proof else 1)
     for note in result.notes:
-        terminal.note(note)
+        (terminal.alert if note in result.not_carried else terminal.note)(note)
     (terminal.note if dry_run or as_json or quiet else c.say)(_summary(result, folder))
     for line in unmet:
         terminal.alert(f"Unmet:    {line}")

@@ -222,7 +222,8 @@ def _plainly_added(old: Plan, changes: list[_Change]) -> tuple[str, ...] | None:
 
 def _changed(flake: Flake, old: Planner, add: Sequence[str], remove: Sequence[str]) -> _Change:
     choices = read_choices(flake, old, add, remove)
-    new = old.choosing(config.with_choices(old.settings, choices.added, choices.removed)).plan
+    planner = old.choosing(config.with_choices(old.settings, choices.added, choices.removed))
+    new = planner.plan
     wanted = {word: _requirement(word, need, new) for word, need in choices.wanted.items()}
     for package in new.shell.packages:
         if package.attr in choices.removed and following.is_ours(flake, package):
@@ -230,6 +231,7 @@ def _changed(flake: Flake, old: Planner, add: Sequence[str], remove: Sequence[st
     unmet = {program(each.package.attr) for each in wanted.values() if not following.meets(flake, old, each)}
     lacking = [e.attr for e in old.plan.shell.packages if program(e.attr) in unmet and e.attr not in choices.listed]
     edited = following.follow(flake, old, old.plan, new, lacking, choices.gone)
+    edited = following.with_servers(edited, planner, [program(each.package.attr) for each in wanted.values()])
     if fatal := [each for each in edited.refused if each.code in FATAL]:
         raise ChangeError(fatal[0])
     absent = [f"{name} was not in the shell's lists, and is no longer asked for" for name in choices.absent]

@@ -45,6 +45,7 @@ class Result:
     proof: proving.ProofReport | None = None  # with `prove`
     shells: list[ShellReport] = field(default_factory=list)  # where the rules wrote the flake
     files: dict[str, str] = field(default_factory=dict)  # those beside the flake, with their text; none in a dry run
+    not_carried: list[str] = field(default_factory=list)  # from other tools' files; each is among the notes too
 
     def to_json(self) -> dict[str, Any]:
         fields = asdict(self)
@@ -110,7 +111,8 @@ def _result(planner: Planner, outcome: solve.Outcome) -> Result:
         result.packages, result.unmet = _packages(best), described(verdict.unmet)
         result.shells = shell_reports(best.plan) if best.origin is Origin.RULES else []
         result.notes = worded([*(best.plan.notes if best.origin is Origin.RULES else ()), *best.notes])
-        result.notes += worded(moving.left_behind(planner.project, best.plan))
+        result.not_carried = worded(moving.left_behind(planner.project, best.plan))
+        result.notes += result.not_carried
         if best.origin is Origin.MODEL and (lacking := project_code.absent(planner.plan, best.text)):
             warnings.append(Notice("settings.not-in-models", names=lacking))
         warnings += [*(each.notice for each in verdict.unmet if not each.package), *best.warnings, *verdict.warnings]

@@ -7,6 +7,8 @@ from autodev.commands.project_keys import can_keep
 from autodev.core.environment import is_setting
 from autodev.core.need import Need
 from autodev.core.notice import Notice
+from autodev.detect.sources.nix_files import NIX_SHELLS, READERS
+from autodev.detect.sources.version_managers import MISE_FILES
 from autodev.project.view import Project
 from autodev.repair.planner import Planner
 from autodev.resolve.plan import Plan
@@ -35,6 +37,7 @@ def left_behind(project: Project, plan: Plan) -> Iterator[Notice]:
     """What the readers could not carry, then what the shell does not hold of the rest. Unmet needs are told anyway."""
     for notices in project.left_behind.values():
         yield from notices
+    yield from _in_parts(project)
     moved = {need for needs in _carried(project, plan.needs).values() for need in needs}
     unmet = {each.name for each in plan.unmet}
     held = {choice.package.attr for choice in plan.choices if choice.package}
@@ -49,6 +52,16 @@ def left_behind(project: Project, plan: Plan) -> Iterator[Notice]:
             yield _left(need, need.name, Notice("settings.why-remark", remark=choice.remark))
         elif package and package.attr in held and version and not need.required and not version.allows(package.version):
             yield _left(need, f"{need.name} {version.text}", Notice("settings.why-version", found=package.version))
+
+
+def _in_parts(project: Project) -> Iterator[Notice]:
+    for folder in sorted(project.parts):
+        for file in (project.file(f"{folder}/{name}") for name in (*NIX_SHELLS, *READERS, *MISE_FILES)):
+            if file and (
+                file.path.removeprefix(f"{folder}/") not in MISE_FILES or file.toml()["env"] or file.toml()["hooks"]
+            ):
+                why = Notice("settings.why-part", folder=folder)
+                yield Notice("settings.left", place=file.path, what="what it sets beside versions", why=why)
 
 
 def _left(need: Need, what: str, why: Notice) -> Notice:

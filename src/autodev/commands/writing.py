@@ -129,10 +129,13 @@ def _use_flake(root: Path, part: Shell | None, batch: _Batch, written: Written) 
     if not re.search(rb"^[^#\n]*\buse[ _]flake\b", old, re.MULTILINE):
         lines += line.encode()
         written.notes.append(Notice("shells.envrc", folder=part.folder) if part else Notice("repair.envrc-added"))
-    example = next((each for each in ENV_EXAMPLES if path.with_name(each).is_file()), None)
-    if example and not re.search(rb"^[^#\n]*(?:\bdotenv|\.env\b)", old, re.MULTILINE):
-        lines += b"dotenv_if_exists\n"  # after the flake, so that the user's own values win
-        written.notes.append(Notice("settings.dotenv-added", name=name, example=example))
+    # After the flake, so that the user's own values win. direnv loads one .envrc, so a part's names the top's .env too.
+    places = {"": f" {posixpath.relpath('.env', part.folder)}", part.folder: ""} if part else {"": ""}
+    for folder, argument in places.items():
+        example = next((e for each in ENV_EXAMPLES if (root / (e := posixpath.join(folder, each))).is_file()), None)
+        if example and not re.search(rb"^[^#\n]*(?:\bdotenv|\.env\b)", old, re.MULTILINE):
+            lines += f"dotenv_if_exists{argument}\n".encode()
+            written.notes.append(Notice("settings.dotenv-added", name=name, example=example))
     if other := re.search(rb"(?m)^[^#\n]*?\b(use[ _](?:nix|devenv|flox|mise|asdf)|devbox generate direnv)\b", old):
         written.notes.append(Notice("settings.envrc-other", name=name, line=other[1].decode()))
     if lines:

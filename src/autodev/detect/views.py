@@ -24,7 +24,15 @@ def overlooked(project: Project, needs: Sequence[Need], detect: Detect) -> Itera
     """The needs of each part whose manifest was taken for an extra, as a small one in another language is."""
     built = {need.evidence.file for need in needs if need.required}
     missed = [f for f in sorted(project.parts) if built.isdisjoint(each.path for each in parts.manifests(project, f))]
-    return (need for need in within(project, missed, needs, detect) if need.evidence.weight > Weight.HINT)
+    # Folders that hold the same manifest and nothing else need the same, so one look serves them all.
+    unlike = sorted({_contents(project, folder) or folder: folder for folder in reversed(missed)}.values())
+    return (need for need in within(project, unlike, needs, detect) if need.evidence.weight > Weight.HINT)
+
+
+def _contents(project: Project, folder: str) -> tuple[str, str] | None:
+    """The name and text of a folder's only file."""
+    first, *others = project.below(folder) or ("",)
+    return None if others or not first else (first, project.file(f"{folder}/{first}").text)
 
 
 def within(project: Project, folders: Iterable[str], needs: Sequence[Need], detect: Detect) -> Iterator[Need]:

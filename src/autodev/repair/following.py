@@ -1,5 +1,6 @@
 """Making a flake that was not just rendered follow a change of plan: which two shells to apply the difference of."""
 
+import re
 from collections.abc import Collection, Iterable, Iterator
 from dataclasses import replace
 
@@ -7,7 +8,7 @@ from autodev.core.need import Naming, Need
 from autodev.core.notice import Notice
 from autodev.core.shell import RUBY_INPUT, Package, Shell, release_of
 from autodev.core.version import Constraint
-from autodev.flake import arguments, difference, layout
+from autodev.flake import arguments, difference, layout, shells
 from autodev.flake.packages import Entry, entries
 from autodev.flake.source import Flake
 from autodev.repair.planner import Planner
@@ -15,8 +16,9 @@ from autodev.resolve import releases
 from autodev.resolve.catalog import catalog
 from autodev.resolve.names import program
 from autodev.resolve.plan import Plan, Requirement
-from autodev.resolve.recipes import android
+from autodev.resolve.recipes import android, services
 from autodev.resolve.resolver import ASKED
+from autodev.resolve.tables import table
 
 REASON_START = 40  # characters, by which the rules' comment on a package is known
 
@@ -48,6 +50,22 @@ def follow(
     named = [Package(attr, "", "") for attr in plain if all(each.attr != attr for each in ours)]
     after = replace(new.shell, packages=[each for each in new.shell.packages if each.attr not in gone])
     return difference.apply(flake, replace(before, packages=[*ours, *settled, *named]), after, program)
+
+
+def with_servers(edited: difference.Edited, planner: Planner, programs: Collection[str]) -> difference.Edited:
+    """Gives `services` those of these programs that are servers, where the flake had only their packages."""
+    flake, rows = edited.flake, table("features")["service"]
+    unserved = {
+        program(rows[name]["command"])
+        for name in planner.plan.shell.servers
+        if not any(re.search(rf"\bservers\.{name}\b", shell.arguments.file.text) for shell in shells.shells(flake))
+    }
+    if unserved.isdisjoint(programs):
+        return edited
+    before, after = (_as_it_stands(flake, planner, planner.plan.needs, e) for e in (unserved, unserved - {*programs}))
+    held = {name: value for name, value in after.bindings.items() if name != services.BINDING} | before.bindings
+    more = difference.apply(flake, replace(before, packages=after.packages, bindings=held), after, program)
+    return difference.Edited(more.flake, edited.done + more.done, edited.refused + more.refused)
 
 
 def _as_it_stands(flake: Flake, planner: Planner, needs: list[Need], lacking: Collection[str]) -> Shell:

@@ -78,6 +78,8 @@ def everyday(word: str) -> list[str]:
             return [infos[0].attr]
         if infos:
             return list({info.pname: info.attr for info in reversed(infos)}.values())[::-1][:8]
+    if module := table("features")["python_commands"].get(lower):
+        return [f"python3Packages.{module}"]
     if word.endswith(("-dev", "-devel")):
         return candidates(Need(Naming.APT, word, Evidence("", None, "")))[:1]
     return []

@@ -51,6 +51,7 @@ def resolve(
     if settings.editor_tools:
         _add_editor_tools(wants)
     left_out = _left_out(wants, settings)
+    wants.add_modules(set(left_out))
     wants.add_caused(set(left_out), settings.without_packages)
     live = {key: want for key, want in wants.by_key.items() if want.required and key not in left_out}
     versions = {key: versioning.settle(want) for key, want in live.items()}

@@ -65,6 +65,14 @@ class Wants:
                     if not known or not any(each.platform is None for each in known.required):
                         self.add(implied)
 
+    def add_modules(self, without: set[str]) -> None:
+        """A module that is listed beside the shell's Python is bundled with it, so that it takes no PYTHONPATH."""
+        python = self.by_key.get("python3")
+        for key, want in list(self.by_key.items()) if python and python.required and "python3" not in without else ():
+            if python and key not in without and (name := loose_module(want)):
+                evidence = replace(want.required[0].evidence, weight=Weight.HINT)
+                python.needs.append(Need(Naming.COMMAND, "python3", evidence, options=(("package", name),)))
+
     def add_caused(self, without: set[str], unwanted: Collection[str]) -> None:
         """The features that the project's other needs switch on, less the unwanted. `without` are keys of wants."""
         causes = [(word, need) for need in self.keys if need.required for word in self._causes(need, without)]
@@ -135,6 +143,12 @@ class Wants:
                 if asked and names.everyday(service["command"]) == [key]:
                     self.services.setdefault(name, need)
         return key
+
+
+def loose_module(want: Want) -> str | None:
+    """The name of a Python module that is asked for as a package of its own, and not only for its command."""
+    found = re.search(r"\bpython\d*(?:Packages|\.pkgs)\.([\w-]+)$", want.family.default)
+    return found[1] if found and any(need.naming is not Naming.COMMAND for need in want.required) else None
 
 
 def _version_in(attr: str, family: Family) -> Constraint | None:

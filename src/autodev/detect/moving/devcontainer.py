@@ -2,21 +2,29 @@
 
 import re
 import shlex
+from collections.abc import Iterable
 
 from autodev.core.need import Naming, Need, Weight
 from autodev.core.service import Detail
-from autodev.detect.base import table
+from autodev.detect.base import pattern, table
 from autodev.detect.moving.move import ROOT, Move
 from autodev.detect.scripts import shell
 from autodev.detect.scripts.programs import IMAGE, command_for, image_name, is_familiar, server_version, services
 from autodev.detect.scripts.wrappers import UNKNOWN
 from autodev.project.data import Data
+from autodev.project.view import File, Project
 
 FILES = (".devcontainer/devcontainer.json", ".devcontainer.json")
 APT_FEATURES = ("apt-packages", "apt-get-packages")
 ONCE = ("initializeCommand", "onCreateCommand", "updateContentCommand", "postCreateCommand")
 # The variables of a server's image that say what to create in it.
 CREATED = {"USER": Detail.USER, "PASSWORD": Detail.PASSWORD, "DB": Detail.DATABASE, "DATABASE": Detail.DATABASE}
+
+
+def files(project: Project) -> list[File]:
+    """The one that is carried comes first. Each folder in .devcontainer/ may hold another."""
+    named = sorted(p for p in project.find("devcontainer.json") if re.fullmatch(r"\.devcontainer/[^/]+/[^/]+", p))
+    return [file for path in (*FILES, *named) if (file := project.file(path))]
 
 
 def commands(entry: Data) -> list[str]:
@@ -46,6 +54,26 @@ def read(move: Move) -> None:
                 move.leave(f"{key} `{text[:100]}`", "once" if key in ONCE else "may-block", key)
     if parts := [key for key in ("mounts", "runArgs", "customizations", "extensions", "settings") if data[key]]:
         move.leave(", ".join(parts), "container", parts[0])
+    for other in files(move.file.project)[1:]:
+        move.leave(other.path, "other-container", 1)
+
+
+def read_image(move: Move, instructions: Iterable[tuple[int, str, str]]) -> None:
+    """The variables of its Dockerfile, and what that installs from elsewhere than the system's packages."""
+    for line, keyword, rest in instructions:
+        if keyword == "ENV":
+            text = rest.replace("\\\n", " ")
+            pairs = re.findall(r"""(?<!\S)(\w+)=(?:"([^"]*)"|'([^']*)'|(\S*))""", text)
+            old_form = re.fullmatch(r"""(\w+)\s+["']?(.*?)["']?""", text)
+            for name, *values in [old_form.groups()] if old_form else pairs:
+                if pattern("moving", "of_the_image").fullmatch(name):
+                    continue
+                value = re.sub(r"\$PATH\b", "${PATH}", "".join(values))
+                _variable(move, name, re.sub(r"\$(?!\{PATH\})\{?\w+\}?", UNKNOWN, value), "", [])
+        elif keyword == "RUN":
+            for call in shell.read(rest[: shell.MAX_TEXT]).calls:
+                if pattern("moving", "image_installs").fullmatch(words := " ".join(call.words)[:100]):
+                    move.leave(f"`{words.replace(UNKNOWN, '...')}`", "once", line)
 
 
 def _feature(move: Move, feature: str, options: Data) -> None:
@@ -63,6 +91,7 @@ def _feature(move: Move, feature: str, options: Data) -> None:
         move.service(service, server_version(f"{service}:{version}"), feature)
     elif row.get("optional"):
         move.add(Need(Naming.COMMAND, command_for(name), move.file.cite(f"offers {name}", feature), required=False))
+        move.leave(command_for(name), "optional", feature)
     elif version != "none":
         move.tool(command_for(name), version, feature)
     switches = {**row.get("switches", {}), **row.get("defaults", {})}
@@ -87,6 +116,8 @@ def _compose(move: Move, data: Data) -> tuple[list[str], list[tuple[str, str]]]:
             image = entry["image"].text
             if name == data["service"].text:
                 variables += [(key, re.sub(r"\$\{?\w+[^}]*\}?", UNKNOWN, value)) for key, value in pairs]
+                for path in (each.text or each["path"].text for each in entry["env_file"]):
+                    move.leave(f"the variables of {path}", "dotenv", "dockerComposeFile")
             elif service := services("names").get(image_name(image)[0]):
                 hosts.append(name)
                 created = {key.partition("_")[2]: value for key, value in pairs if "$" not in value}

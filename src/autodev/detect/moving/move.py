@@ -96,7 +96,15 @@ class Move:
         evidence = self.file.cite(f"asks for {name}", at)
         self.add(Need(Naming.SERVICE, name, evidence, version, options=tuple(options)))
 
-    def package(self, attr: str, written: str = "", platform: Platform | None = None, *, serves: bool = False) -> None:
+    def package(
+        self,
+        attr: str,
+        written: str = "",
+        platform: Platform | None = None,
+        *,
+        serves: bool = False,
+        loaded_by: str = "",
+    ) -> None:
         """An attribute of nixpkgs. With `serves`, the tool also sets up a server that it installs."""
         attr = re.sub(r"\.(?:out|dev|lib|bin|man|doc)$", "", attr)
         if not _ATTRIBUTE.fullmatch(attr):
@@ -120,7 +128,8 @@ class Move:
             self.service(stem, None, line)
             self.leave(f"MySQL itself ({attr})", "mariadb", line)
         else:
-            self.add(Need(Naming.NIX, name, self.file.cite(f"lists {attr}", line), version_in(written), True, platform))
+            need = Need(Naming.NIX, name, self.file.cite(f"lists {attr}", line), version_in(written), True, platform)
+            self.add(replace(need, loaded_by=loaded_by) if loaded_by else need)
         return None
 
     def modules(self, command: str, option: str, names: Iterable[str], line: int, written: str = "") -> None:

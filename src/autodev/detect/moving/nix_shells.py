@@ -42,22 +42,13 @@ def _top(move: Move) -> Source:
     return source
 
 
-def _body(expr: Expr) -> Expr:
-    """What a file gives, once it is called with its arguments."""
-    for _ in range(values.MAX_DEPTH):
-        if (expr := scope.value(expr)).kind != "function_expression" or not (body := expr.part("body")):
-            break
-        expr = body
-    return expr
-
-
 def shell_nix(move: Move) -> None:
     top = _top(move)
     if re.search(r"fetchTarball|fetchGit|sources\.nix|npins", top.text):
         move.leave("the pinned nixpkgs", "pin", re.search(r"fetchTarball|fetchGit|sources\.nix|npins", top.text) or 1)
     calls = (Expr(top, node) for node in syntax.walk(top.root) if node.type == "apply_expression")
     made = [shell for call in calls if (shell := shells.as_shell(call)) and shell.maker in shells.MK_SHELL]
-    whole = _body(Expr(top, top.root))
+    whole = values.body(Expr(top, top.root))
     shell = shells.as_shell(whole) or (made[0] if len(made) == 1 else None)
     arguments = [shell.arguments] if shell else scope.spine(scope.value(whole.part("expression") or whole))[1]
     members = [member for each in arguments for member in scope.members(each)]
@@ -73,13 +64,13 @@ def shell_nix(move: Move) -> None:
 def _attribute(move: Move, name: str, value: Expr) -> None:
     line = values.line_of(move, value)
     if name in LISTS:
-        values.packages(move, _body(value))
+        values.packages(move, values.body(value))
     elif name in ("shellHook", "preShellHook", "postShellHook", "profile"):
         move.hook(values.text(value), line)
     elif name == "env" and (members := scope.members(value)):
         for key, each in members:
             move.variable(key or UNKNOWN, values.text(each), values.line_of(move, each))
-    elif re.match(r"_*[A-Z]|\w+_\w", name):
+    elif re.match(r"_*[A-Z]|\w+_\w", name) or (name.islower() and name not in IDLE and value.kind in syntax.STRINGS):
         move.variable(name, values.text(value), line)
     elif name not in IDLE:
         move.leave(name or "a computed name", "venv" if name == "venvDir" else "no-equivalent", line)
@@ -88,7 +79,7 @@ def _attribute(move: Move, name: str, value: Expr) -> None:
 def devenv(move: Move) -> None:
     files = [_top(move)]
     for file in files:
-        settings = dict(islice(_flattened(_body(Expr(file, file.root)), ()), values.MAX_ITEMS + 1))
+        settings = dict(islice(_flattened(values.body(Expr(file, file.root)), ()), values.MAX_ITEMS + 1))
         within(move.file, len(settings), values.MAX_ITEMS, "settings")
         for item, _ in values.items(settings.pop(("imports",))) if ("imports",) in settings else ():
             if (other := file.imported(item.node)) and len(files) < MAX_FILES:
@@ -151,6 +142,8 @@ def _language(move: Move, name: str, group: Settings, line: int) -> None:
     for path, value in group.items():
         if path[-1] == "package":
             values.package(move, value)
+        elif path == ("libraries",) and commands:
+            values.libraries(move, value, commands[0])
         elif path in (("venv", "enable"), ("bundler", "enable"), ("npm", "enable"), ("versionFile",)) or not _enabled(
             value
         ):
@@ -162,19 +155,31 @@ def _language(move: Move, name: str, group: Settings, line: int) -> None:
             move.leave(".".join(["languages", name, *path]), why, values.line_of(move, value))
 
 
+def _service_settings(group: Settings) -> Iterator[tuple[str, str]]:
+    """Takes them out of the group."""
+    for key, paths in table("moving")["service_settings"].items():
+        for path in paths.split():
+            texts = _texts(group.pop(tuple(path.split(".")), None))
+            yield from ((key, text) for text in texts if key != Detail.PORT or text.isdigit())
+
+
 def _service(move: Move, name: str, group: Settings, line: int) -> None:
     if not (service := services("names").get(name)):
         return move.leave(f"the service {name}", "no-server", line)
     package = group.pop(("package",), None)
     found = re.search(r"postgresql_(\d+)", values.plain(package).text) if package else None
     version: Constraint | None = version_in(found[1]) if found else None
-    options = [(Detail.PORT, port) for port in _texts(group.pop(("port",), None)) if port.isdigit()]
+    options = [(Detail(key), text) for key, text in _service_settings(group) if "{{" not in text]
     keys = {"user": Detail.USER, "pass": Detail.PASSWORD, "password": Detail.PASSWORD}
     for key, named in (("initialDatabases", Detail.DATABASE), ("ensureUsers", Detail.USER)):
         for item, _ in values.items(group.pop((key,))) if (key,) in group else ():
             for field, detail in {"name": named, **keys}.items():
                 options += [(detail, text) for text in _texts(scope.member(item, field)) if "{{" not in text]
     move.service(service, version, line, options)
+    if package and re.match(r"mysql\d", attr := values.attribute(package)):
+        move.leave(f"MySQL itself ({attr})", "mariadb", values.line_of(move, package))
+    elif package and not (found and attr):
+        values.package(move, package)
     if extensions := group.pop(("extensions",), None):
         values.bundle(move, service, extensions)
     for path, value in group.items():

@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from autodev.core.need import Platform
-from autodev.detect.base import table
+from autodev.detect.base import pattern, table
 from autodev.detect.moving.move import ROOT, Move
 from autodev.detect.scripts.wrappers import UNKNOWN
 from autodev.flake import scope, syntax
@@ -34,6 +34,15 @@ def plain(expr: Expr) -> Expr:
             expr = arguments[-1]
         else:
             break
+    return expr
+
+
+def body(expr: Expr) -> Expr:
+    """What a file gives, once it is called with its arguments."""
+    for _ in range(MAX_DEPTH):
+        if (expr := scope.value(expr)).kind != "function_expression" or not (inner := expr.part("body")):
+            break
+        expr = inner
     return expr
 
 
@@ -107,7 +116,7 @@ def package(move: Move, item: Expr, platform: Platform | None = None) -> None:
         return move.leave(f"the wrapper {_shown(item)}", "computed", line)
     owner, _, maker = (attribute(head) if arguments else "").rpartition(".")
     found = package_of(expr)
-    if not (base := owner if maker in OF_A_PACKAGE else found.attr if found else ""):
+    if not (base := owner if maker in OF_A_PACKAGE or re.match("with[A-Z]", maker) else found.attr if found else ""):
         return move.leave(_shown(item), "computed", line)
     move.package(base.removesuffix(".buildEnv"), platform=platform)
     modules = scope.member(arguments[0], "extensions") if maker == "buildEnv" else None
@@ -118,13 +127,23 @@ def package(move: Move, item: Expr, platform: Platform | None = None) -> None:
     return None
 
 
+def libraries(move: Move, expr: Expr, command: str) -> None:
+    """Those that a tool opens as it runs."""
+    for item, platform in items(expr):
+        line = line_of(move, item)
+        if attr := attribute(item):
+            move.package(attr, platform=platform, loaded_by=command)
+        else:
+            move.leave(_shown(item), "computed", line)
+
+
 def bundle(move: Move, attr: str, modules: Expr) -> None:
     """`modules` is a list, or a function that gives one."""
     line, modules = line_of(move, modules), plain(modules)
-    body = modules.part("body") if modules.kind == "function_expression" else modules
+    listing = modules.part("body") if modules.kind == "function_expression" else modules
     row = next((row for name, row in table("moving")["bundles"].items() if re.fullmatch(name, attr)), None)
     names = []
-    for item, _ in items(body or modules):
+    for item, _ in items(listing or modules):
         name = syntax.literal(item.node) or (item.last_name if plain(item).kind != "apply_expression" else "")
         if row and name:
             names += [name] if name not in ("enabled", "pip") else []
@@ -173,8 +192,18 @@ def _text(expr: Expr, depth: _Depth) -> str:
         return _joined(" ", [item for item, _ in items(expr)], depth)
     if found := re.fullmatch(r"config\.(?:devenv\.root|git\.root|env\.DEVENV_ROOT|env\.(\w+))", expr.text):
         return f"{{{{env.{found[1]}}}}}" if found[1] else ROOT
-    attr = attribute(expr)
+    if re.fullmatch(r"config(?:\.[\w-]+)+", expr.text):
+        setting = _setting(body(Expr(expr.file, expr.file.root)), expr.text.split(".")[1:])
+        return _text(setting, depth.deeper()) if setting else UNKNOWN
+    if pattern("moving", "not_a_path").fullmatch(attr := attribute(expr)):
+        return UNKNOWN
     return f"{{{{pkgs.{attr}}}}}" if re.fullmatch(r"\w[\w.+-]*", attr, re.ASCII) else _called(expr, depth)
+
+
+def _setting(module: Expr, path: list[str]) -> Expr | None:
+    """The value that a module itself gives to one of its options."""
+    inner = (value for name, value in scope.members(plain(module)) if name == path[0])
+    return next(filter(None, (_setting(value, path[1:]) if path[1:] else value for value in inner)), None)
 
 
 def _joined(joint: str, parts: list[Expr], depth: _Depth) -> str:

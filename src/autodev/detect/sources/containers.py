@@ -25,7 +25,7 @@ def read(workflow: Workflow) -> None:
     files += [project.file(path) for path in project.find(*DOCKERFILES) if path.startswith(".devcontainer/")]
     for file in first_files(files, 100):
         _dockerfile(workflow, file)
-    for file in map(project.file, devcontainer.FILES):
+    for file in devcontainer.files(project)[:1]:
         _devcontainer(workflow, file)
 
 
@@ -42,7 +42,7 @@ def base_image(workflow: Workflow, image: str, file: File, line: int, site: Site
         workflow.version("java", jdk[1], file, line, site)
 
 
-def _instructions(text: str) -> Iterator[tuple[int, str, str]]:
+def instructions_in(text: str) -> Iterator[tuple[int, str, str]]:
     lines = enumerate(text.splitlines(), 1)
     for number, line in lines:
         keyword, _, rest = line.strip().replace("\t", " ").partition(" ")
@@ -66,7 +66,7 @@ def _expanded(text: str, variables: dict[str, str]) -> str:
 
 
 def _dockerfile(workflow: Workflow, file: File) -> None:
-    instructions = list(_instructions(file.text))
+    instructions = list(instructions_in(file.text))
     stages = [rest.lower().split() for _, keyword, rest in instructions if keyword == "FROM"]
     variant = re.sub(r"(?i)dockerfile|containerfile|docker|[./]", " ", file.path).strip().lower()
     for_development = bool(FOR_DEVELOPMENT.search(variant))

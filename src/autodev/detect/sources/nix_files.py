@@ -1,5 +1,6 @@
 """A shell.nix, devenv.nix, devbox.json, flox manifest or dev container, and the packages of a default.nix."""
 
+import posixpath
 from collections.abc import Callable, Iterator
 
 from autodev.core.need import Need
@@ -7,14 +8,15 @@ from autodev.detect.base import detector
 from autodev.detect.limits import within
 from autodev.detect.moving import devcontainer, manifests
 from autodev.detect.moving.move import Move, not_moved
+from autodev.detect.sources.containers import DOCKERFILES, instructions_in
 from autodev.project.view import File, Project
 
 MAX_NIX = 100_000
+NIX_SHELLS = ("shell.nix", "devenv.nix")
 READERS: dict[str, Callable[[Move], None]] = {
     "devbox.json": manifests.devbox,
     "devbox.jsonc": manifests.devbox,
     ".flox/env/manifest.toml": manifests.flox,
-    **dict.fromkeys(devcontainer.FILES, devcontainer.read),
 }
 
 
@@ -28,6 +30,13 @@ def detect(project: Project) -> Iterator[Need]:
         if file := project.file(path):
             read(move := Move(file))
             yield from move.needs()
+    for file in devcontainer.files(project)[:1]:
+        devcontainer.read(move := Move(file))
+        yield from move.needs()
+        for path in project.find(*DOCKERFILES):
+            if path.startswith(".devcontainer/") and posixpath.dirname(path) in (file.folder, ".devcontainer"):
+                devcontainer.read_image(move := Move(project.file(path)), instructions_in(move.file.text))
+                yield from move.needs()
 
 
 def _nix(file: File) -> Iterator[Need]:

@@ -11,7 +11,7 @@ from autodev.detect.base import detector
 from autodev.detect.moving import mise
 from autodev.detect.moving.move import Move, platform_of
 from autodev.detect.scope import own
-from autodev.detect.scripts.programs import command_for, listed, services
+from autodev.detect.scripts.programs import command_for, is_familiar, listed, services
 from autodev.project.data import Data
 from autodev.project.view import File, Project
 
@@ -83,6 +83,8 @@ def _pins(file: File) -> Iterator[tuple[str, str, int]]:
 def _name(name: str) -> str:
     """`aqua:casey/just` and `go:example.org/x/cmd/gen/v2` are named by their last part."""
     parts = re.sub(r"/v\d+$|\[.*", "", name.rpartition(":")[2]).split("/")
+    if is_familiar(command := command_for("/".join(parts))):
+        return command
     return command_for(parts[-2] if len(parts) > 1 and parts[-1] == "cli" else parts[-1])
 
 

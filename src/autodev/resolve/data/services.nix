@@ -6,6 +6,7 @@
 # PATH, their data lies in .services/, and they listen on loopback only.
 {
   lib,
+  mongosh ? "mongosh",
   runtimeShell,
   writeTextFile,
   servers,
@@ -132,6 +133,20 @@ let
       program=mongod
       release() { mongod --version | sed -En 's/^db version v([0-9]+)\..*/\1/p'; }
       start() { detach mongod --dbpath "$data" --bind_ip 127.0.0.1 --port "$port" --nounixsocket; }
+    ''
+    # The server asks for no password, but refuses a client that offers a wrong one. Only users need its client.
+    + lib.optionalString ((servers.mongodb.users or [ ]) != [ ]) ''
+      fill() {
+        mkdir -p "$state/mongosh/.mongodb/mongosh"
+        echo '{"enableTelemetry": false}' >"$state/mongosh/.mongodb/mongosh/config"
+        HOME=$state/mongosh ${mongosh}/bin/mongosh --quiet --norc --port "$port" --eval ${lib.escapeShellArg ''
+          const { users, databases = [] } = ${builtins.toJSON servers.mongodb};
+          for (const each of ["admin", ...databases].map((name) => db.getSiblingDB(name)))
+            for (const { name, password } of users.filter((user) => user.password))
+              if (each.getUser(name)) each.changeUserPassword(name, password);
+              else each.createUser({ user: name, pwd: password, roles: [{ role: "root", db: "admin" }] });
+        ''}
+      }
     '';
 
     memcached.portVariable = "MEMCACHED_PORT";

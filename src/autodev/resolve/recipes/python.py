@@ -8,10 +8,11 @@ import posixpath
 import re
 import textwrap
 
-from autodev.core.need import Naming, Need, Weight
+from autodev.core.need import Need, Weight
 from autodev.core.notice import Notice
 from autodev.flake import hook
 from autodev.resolve.draft import Draft, Pick
+from autodev.resolve.wants import loose_module
 
 MANIFEST = re.compile(
     r"(?:.*/)?(?:pyproject\.toml|setup\.(?:py|cfg)|Pipfile|uv\.toml|(?:uv|poetry|pdm)\.lock)|.*[Rr]equirement.*\.(?:txt|in)"
@@ -53,7 +54,13 @@ def apply(draft: Draft) -> None:
             draft.shell.env |= variables
     places = folders(draft, python)
     own = places or any(_is_source(need) or need.evidence.weight is Weight.USER for need in python.want.required)
-    if own and not any(map(_is_loose_module, draft.picks.values())):
+    loose = [(pick, held) for pick in draft.picks.values() if (held := loose_module(pick.want))]
+    bundled = [(pick, found[0]) for pick, name in loose if (found := _in_bundle(draft, name))]
+    for pick, module in bundled:
+        if not module.startswith("pkgs.python3."):
+            pick.write(module)  # or a second Python would come with it
+    # Any other is found through PYTHONPATH alone.
+    if own and len(bundled) == len(loose):
         draft.shell.hook.append("unset PYTHONPATH")
     if places:
         lines = _one(draft, places[0]) if len(places) == 1 else _several(draft, places)
@@ -97,10 +104,9 @@ def _uses(draft: Draft, name: str) -> bool:
     return pick is not None and any(need.evidence.weight is not Weight.USER for need in pick.want.required)
 
 
-def _is_loose_module(pick: Pick) -> bool:
-    """A module that is listed beside Python, which finds it through PYTHONPATH alone."""
-    is_module = re.search(r"\bpython\d*Packages\.", pick.info.attr) is not None
-    return is_module and any(need.naming is not Naming.COMMAND for need in pick.want.required)
+def _in_bundle(draft: Draft, module: str) -> re.Match[str] | None:
+    """The module as the shell's Python names it, if that has it."""
+    return re.search(rf"[\w.-]+\.pkgs\.{re.escape(module)}(?=\s)", draft.shell.bindings.get("python", ""))
 
 
 def _path(folder: str) -> str:

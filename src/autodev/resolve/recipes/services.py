@@ -95,7 +95,10 @@ class Server:
 def _servers(draft: Draft) -> dict[str, tuple[Pick, Server]]:
     found = {}
     rows = table("features")["service"]
-    for name, first in draft.wants.services.items():
+    asked = draft.wants.services
+    # One that the shell holds in place of another serves for that.
+    standing_in = {name: replace(asked[e], name=name) for name in rows if (e := rows[name].get("replaces")) in asked}
+    for name, first in (standing_in | asked).items():
         row = rows[name]
         held = (e for e in draft.picks.values() if {row["command"], first.name} & {n.name for n in e.want.required})
         if pick := next(held, None):
