@@ -138,6 +138,15 @@ def test_the_sandbox_hides_the_host_from_the_hook_and_the_steps(session, standin
     assert outputs == ["", "1000\ndev\n/build/home /build/home", "read-only"]
 
 
+@pytest.mark.parametrize("on_host", [True, False])
+def test_the_sandbox_has_bin_bash_where_the_host_has(session, monkeypatch, on_host):
+    exists = Path.exists
+    monkeypatch.setattr(Path, "exists", lambda path: on_host if path == Path("/bin/bash") else exists(path))
+    assert printed(session("sandbox"), "[[ /bin/bash -ef $BASH ]] && echo own || echo none") == [
+        "own" if on_host else "none"
+    ]
+
+
 def test_isolation_begins_after_the_install_steps(session):
     with socket.create_server(("127.0.0.1", 0)) as server:
         reach = f"(: </dev/tcp/127.0.0.1/{server.getsockname()[1]}) 2>&1 && echo reached || true"

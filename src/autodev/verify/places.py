@@ -31,6 +31,7 @@ HOST_VARIABLES = frozenset(
 )
 SYSTEM_PATH = "/usr/local/sbin:/usr/local/bin:/usr/sbin:/usr/bin:/sbin:/bin:/opt/homebrew/bin"
 ROOM, CONTROL = Path("/build"), Path("/run/autodev")  # as the sandbox shows them
+BASH = Path("/bin/bash")
 # Scripts take these two for granted. This tput answers for a terminal that can do nothing, and never fails.
 SUPPLIED = {
     "which": 'status=0\nfor name; do [[ $name == -* ]] || type -P -- "$name" || status=1; done\nexit $status\n',
@@ -206,6 +207,8 @@ class InCopy(InProject):
             (self.control / name).write_text(text)
             readable[Path("/etc", name)] = self.control / name
         links = {Path("/bin/sh"): Path(self.built.bash), Path("/usr/bin/env"): CONTROL / "env"}
+        # A script that names it works on this machine, but not on NixOS.
+        links |= {BASH: Path(self.built.bash)} if BASH.exists() else {}
         # A hook may be what puts `env` on PATH, so it is looked for when it is needed.
         env = shutil.which("env", path=self.built.path)
         (self.control / "env").write_text(f'#!{self.built.bash}\nexec env "$@"\n')
