@@ -37,6 +37,10 @@ FRAMEWORKS = {
         "src/main/resources/application.properties": "server.port=8080\n"
         "spring.datasource.url=${URL:jdbc:postgresql://localhost:5440/app}\nspring.datasource.username=me\n"
     },
+    "jdbc": {
+        "src/test/resources/store.properties": "store.url=jdbc:postgresql://localhost:5440/app?ssl=false\n"
+        "store.username=me\nmail.user=other\n"
+    },
     "spring in yaml": {
         "src/main/resources/application.yml": "spring:\n  datasource:\n    url: jdbc:postgresql://localhost:5440/app\n"
         "    username: me\n  application:\n    name: other\n"
@@ -123,6 +127,12 @@ def test_a_server_that_the_test_job_starts_is_required_at_its_version(project, b
     view = project({".github/workflows/ci.yml": CI % (block, command)})
     assert found(view)["service:postgresql"] == "15"
     assert (details(view)["database"], details(view)["port"]) == (["app"], ["5440"])
+
+
+def test_the_jobs_variables_count_also_where_an_action_starts_the_server(project):
+    job = CI % ("env: {STORE_URL: 'redis://localhost:6379/2'}", "make test\n          - uses: someone/setup-redis@v1")
+    said = details(project({".github/workflows/ci.yml": job}), "redis")
+    assert said["variable"] == ["STORE_URL=redis://localhost:6379/2"]
 
 
 def test_a_containers_name_becomes_loopback(project):

@@ -317,3 +317,13 @@ def test_tests_run_inside_the_script_that_starts_their_server():
 def test_what_comes_from_files_is_quoted(steps):
     files = {"$(touch x) {out}.csproj": "<Project/>", "a.cs": ""}
     assert steps(files)[0] == "dotnet restore '$(touch x) {out}.csproj'"
+
+
+@pytest.mark.parametrize(
+    ("tests", "flag"), [(GO, "-tags integration"), ({"Cargo.toml": CRATE, "tests/a.rs": ""}, "--features integration")]
+)
+def test_integration_tests_are_run_where_ci_gives_them_a_server_that_the_shell_has(steps, tests, flag):
+    tool = "go" if tests is GO else "cargo"
+    lines = [f"{tool} test", f"{tool} test {flag}"]
+    assert flag in steps(tests | ci("sudo systemctl start postgresql", *lines), Phase.TEST)[0]
+    assert flag not in steps(tests | ci(*lines), Phase.TEST)[0]

@@ -19,6 +19,7 @@ from autodev.project.data import Data
 from autodev.project.view import File, Project
 
 Options = tuple[tuple[str, str], ...]
+CI_FILE = re.compile(r"\.github/workflows/|\.circleci/|\.(?:travis|gitlab-ci)\.yml")
 MAX_DEPTH = 6  # of a CI job's service, from the top of its file
 
 
@@ -76,7 +77,7 @@ def _connections(project: Project, servers: list[Need]) -> Iterator[Connection]:
     yield from (replace(each, parts=each.parts | {"configured": "true"}) for each in settings)
     for _, _, container in containers(project):
         yield from connections.in_container(*container)
-    started = dict.fromkeys(need.evidence.file for need in servers if need.values("image"))
+    started = dict.fromkeys(e.evidence.file for e in servers if e.values("image") or CI_FILE.match(e.evidence.file))
     for file in sorted(map(project.file, started), key=lambda file: "compose" not in file.name):
         for each in _in_yaml(file.yaml(), MAX_DEPTH, set()) if file.name.endswith((".yml", ".yaml")) else ():
             # Rails takes DATABASE_URL for every environment, so the one that CI has for its tests would do harm.

@@ -9,6 +9,7 @@ import shlex
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
+from itertools import chain
 from typing import Any
 
 from autodev.core.need import Evidence, Naming, Need
@@ -37,6 +38,8 @@ class Survey:
         commands = [need for need in needs if need.naming is Naming.COMMAND]
         self.shell = {need.name for need in needs if need.required}
         self.absent = {need.name for need in commands} - self.shell
+        # The files that start one of the shell's servers, or ask for it.
+        self.serving = {need.evidence.file for need in needs if need.naming is Naming.SERVICE and need.required}
         self.recorder = Recorder(project)
 
     def shell_of(self, folder: str) -> str:
@@ -132,9 +135,10 @@ class Part:
         return re.sub(rf"( ?){PLACEHOLDER.pattern}", fill, text).strip()
 
     def like(self, pattern: str) -> Seen | None:
-        """The first written call of this kind that is for the plain build or tests."""
-        calls = (call for call in self.written if re.search(pattern, call.text))
-        return next((call for call in calls if not matches("special", call.text)), None)
+        """The first written call of this kind that turns on tests of the shell's servers, or else is a plain one."""
+        calls = [call for call in self.written if re.search(pattern, call.text)]
+        served = (call for call in calls if call.file.path in self.survey.serving and matches("served", call.text))
+        return next(chain(served, (call for call in calls if not matches("special", call.text))), None)
 
     def _borrowed(self, pattern: str, keep: str) -> Iterator[str]:
         """The arguments of a written call that are worth keeping, alone or with their values."""
