@@ -128,7 +128,16 @@ def test_the_projects_file_and_the_flag_override_the_steps(prove):
 def test_a_project_with_no_tests_is_told_so(twin, folder, autodev):
     root = folder({"flake.nix": flake(), "autodev.toml": '[workflow]\nbuild = ["true"]\n'})
     ran = autodev("prove", "-C", root, "--yes")
-    assert (ran.status, "has no tests" in ran.out) == (0, True)
+    assert (ran.status, "No test step" in ran.out) == (0, True)
+
+
+def test_a_test_step_that_runs_no_test_is_no_pass(prove):
+    files = makefile("@echo '=== 4 skipped in 0.02s ==='")
+    _, ran = prove(files)
+    assert (ran.status, ran.json["rung"], ran.json["blame"]) == (1, "enters", "unknown")
+    assert [(step["result"], step["status"]) for step in ran.json["steps"]] == [("failed", 0)]
+    assert ran.json["cause"].startswith("No test ran.")
+    assert prove(files, "--run", "make test")[1].status == 0
 
 
 def test_with_no_step_there_is_no_pass(standin, folder, autodev):

@@ -8,7 +8,7 @@ import pytest
 from autodev.core.need import Evidence, from_specs
 from autodev.core.run import Blame, Ran, Run
 from autodev.core.step import Phase, Step
-from autodev.verify.failures import bearing, further, read
+from autodev.verify.failures import bearing, further, no_test_ran, read
 
 CASES = tomllib.loads((Path(__file__).parents[1] / "data/failures.toml").read_text("utf-8"))
 EVIDENCE = Evidence("Makefile", 1, "runs it")
@@ -40,6 +40,7 @@ def test_a_real_failure_is_read(name):
         ("ModuleNotFoundError: No module named 'distutils.util'", "shell", "cmd:python3 <3.12 too-new"),
         ("ModuleNotFoundError: No module named 'cgi'", "shell", "cmd:python3 <3.13 too-new"),
         ("  code: 'ERR_OSSL_EVP_UNSUPPORTED'", "shell", "cmd:node <17 too-new"),
+        ("[ERR_PNPM_IGNORED_BUILDS] Ignored build scripts: sharp@0.34.1", "shell", "cmd:pnpm <11 too-new"),
         ("java.lang.NoSuchFieldError: Class com.sun.tools.javac.tree.JCTree$JCImport", "shell", "cmd:java too-new"),
         ("- a/b 1.0 requires php ~8.1.0 -> your php version (8.4.1) does not satisfy", "shell", "cmd:php ~8.1.0"),
         ("no version that satisfies the requirement a==1 (from versions: none)", "unknown", "cmd:python3 too-new"),
@@ -48,6 +49,19 @@ def test_a_real_failure_is_read(name):
 def test_an_interpreter_that_is_too_new(output, blame, need):
     failure = read(ran(output, phase=Phase.INSTALL))
     assert (failure.blame, list(map(shown, failure.needs))) == (blame, [need])
+
+
+@pytest.mark.parametrize(
+    "line",
+    [
+        "Error: Test timed out in 5000ms.",
+        "Exceeded timeout of 5000 ms for a test.",
+        "panic: test timed out after 10m0s",
+    ],
+)
+def test_a_test_that_ran_out_of_time_is_not_known_to_be_the_projects_fault(line):
+    failure = read(ran(f" FAIL  cart.test.ts\n{line}"))
+    assert (failure.blame, failure.line) == (Blame.UNKNOWN, line)
 
 
 def test_a_module_whose_name_only_begins_like_a_removed_one_is_no_sign():
@@ -106,3 +120,34 @@ HARMLESS, FAILS = "sh: 1: hg: not found\n", "make: *** [Makefile:2: test] Error 
 )
 def test_further_is_more_steps_or_another_complaint(before, after, helped):
     assert further(Run(tuple(before)), Run(tuple(after))) is helped
+
+
+# What each runner prints when no test ran, and when one did.
+SUMMARIES = [
+    ("?   \tshop/cmd\t[no test files]", "ok  \tshop/cart\t0.004s"),
+    ("ok  \tshop/cart\t0.002s [no tests to run]", "ok  \tshop/tax\t(cached)"),
+    ("test result: ok. 0 passed; 0 failed; 3 ignored", "test result: ok. 10 passed; 0 failed; 0 ignored"),
+    ("===== 4 skipped, 1 warning in 0.02s =====", "===== 1 passed, 4 skipped in 0.02s ====="),
+    ("Ran 0 tests in 0.000s\n\nOK", "Ran 1 test in 0.001s\n\nOK"),
+    ("Ran 12 tests in 0.001s\n\nOK (skipped=12)", "Ran 12 tests in 0.001s\n\nOK (skipped=1)"),
+    ("No tests found, exiting with code 0", "Tests:       2 skipped, 1 passed, 3 total"),
+    ("      Tests  2 skipped (2)", "      Tests  1 passed | 2 skipped (3)"),
+    ("  0 passing (1ms)", "  20 passing (9ms)"),
+    ("# pass 0", "# pass 2"),
+    ("[INFO] Tests are skipped.", "[INFO] Tests run: 1, Failures: 0, Errors: 0, Skipped: 0"),
+    ("Tests run: 2, Failures: 0, Errors: 0, Skipped: 2", "Tests run: 2, Failures: 0, Errors: 0, Skipped: 1"),
+    ("> Task :app:test NO-SOURCE", "> Task :lib:test"),
+    ("No tests were found!!!", "100% tests passed, 0 tests failed out of 2"),
+    ("0 examples, 0 failures", "10 examples, 0 failures"),
+    ("make: Nothing to be done for 'test'.", "./check"),
+]
+
+
+@pytest.mark.parametrize(("none", "some"), SUMMARIES)
+def test_a_run_with_no_test_is_told_from_one_with_some(none, some):
+    assert (
+        no_test_ran([ran(some, 0, Phase.BUILD), ran(none, 0)])
+        == none.splitlines()[-1 if "skipped=" in none else 0].strip()
+    )
+    for outputs in ([some], [f"{none}\n{some}"], [none, some], [some, none]):
+        assert no_test_ran([ran(output, 0) for output in outputs]) == ""

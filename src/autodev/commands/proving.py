@@ -82,7 +82,7 @@ def step_reports(steps: Sequence[Step], ran: Sequence[Ran] = ()) -> list[StepRep
         for e in steps
     ]
     for number, each in enumerate(ran):
-        result = "timed_out" if each.timed_out else "passed" if each.status == 0 else "failed"
+        result = "timed_out" if each.timed_out else "passed" if each.passed else "failed"
         reports[number] = replace(reports[number], result=result, status=each.status, seconds=round(each.seconds, 2))
     return reports
 
@@ -101,7 +101,7 @@ def report(proof: Proof, outcome: Outcome) -> ProofReport:
         return result
     # With no step to read, it is the shell that does not evaluate, build or start.
     blame, line = (verdict.failure.blame, verdict.failure.line) if verdict and verdict.failure else (Blame.SHELL, "")
-    code = f"prove.blame_{blame}" if run and run.failed else "prove.blame_start"
+    code = f"prove.blame_{'idle' if run.failed.idle else blame}" if run and run.failed else "prove.blame_start"
     return replace(result, blame=str(blame), cause=str(Notice(code, line=f": {line[:300]}" if line else ".")))
 
 

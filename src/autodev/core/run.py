@@ -17,6 +17,13 @@ class Ran:
     seconds: float
     output: str  # the end of what it printed, with secrets blanked: long enough to find a cause in, too long to show
     timed_out: bool = False
+    idle: str = (
+        ""  # the line which shows that no test ran, in this step or an earlier one. With it, status 0 is no pass.
+    )
+
+    @property
+    def passed(self) -> bool:
+        return self.status == 0 and not self.idle
 
 
 @dataclass(frozen=True)
@@ -28,11 +35,11 @@ class Run:
 
     @property
     def passed(self) -> int:
-        return sum(each.status == 0 for each in self.ran)
+        return sum(each.passed for each in self.ran)
 
     @property
     def failed(self) -> Ran | None:
-        return self.ran[-1] if self.ran and self.ran[-1].status != 0 else None
+        return self.ran[-1] if self.ran and not self.ran[-1].passed else None
 
 
 class Blame(StrEnum):

@@ -24,7 +24,7 @@ from autodev.nix.evaluate import Staged
 from autodev.nix.runner import BUILD_SECONDS, scratch
 from autodev.resolve.plan import Requirement
 from autodev.system.secrets import redact
-from autodev.verify import answers, contents, copying
+from autodev.verify import answers, contents, copying, failures
 from autodev.verify.places import InCopy, InProject, Scratch
 from autodev.verify.servers import PORT_TAKEN
 from autodev.verify.strict import strictly
@@ -123,6 +123,9 @@ class Visit:
                     ran.append(Ran(step, part.status, part.seconds, transcript.output(part), part.timed_out))
                     if part.status != 0:
                         return Run(tuple(ran), transcript.log), _step_problem(ran[-1], seconds), False
+        if not problem and (line := failures.no_test_ran(ran)):
+            ran[-1] = replace(ran[-1], idle=line)
+            problem = _step_problem(ran[-1], seconds)
         return Run(tuple(ran), transcript.log), problem, False
 
     @cached_property
@@ -235,7 +238,7 @@ def _start(place: InProject, script: str, transcript: Transcript, online: bool =
 
 
 def _step_problem(ran: Ran, seconds: float) -> Problem:
-    ending = "timed_out" if ran.timed_out else "ended" if ran.status is None else "failed"
+    ending = "timed_out" if ran.timed_out else "ended" if ran.status is None else "idle" if ran.idle else "failed"
     notice = Notice(f"prove.step_{ending}", command=ran.step.command, status=ran.status, seconds=seconds)
     return Problem(Cause.COMMAND, str(notice), ran.step.command, output=_tail(ran.output))
 

@@ -46,6 +46,8 @@ class _Sign:
 
 def read(ran: Ran, supplied: Collection[str] = ()) -> Failure:
     """`supplied` are the commands that the project's own package manager installs, which are never needs."""
+    if ran.idle:
+        return Failure(Blame.UNKNOWN, ran.idle)
     text, installing = _cleaned(ran.output), ran.step.phase is Phase.INSTALL
     wrong, report = _first(text, "assertions", *([] if installing else ["compilers"])), _first(text, "reports")
     confirmed = _confirmed(ran)
@@ -75,6 +77,17 @@ def read(ran: Ran, supplied: Collection[str] = ()) -> Failure:
     if fault and not ran.timed_out and ran.status != _NOT_FOUND:
         return Failure(Blame.PROJECT, _line(text, fault.end()))
     return Failure(Blame.UNKNOWN, _line(text, doubt.end()) if doubt else "")
+
+
+def no_test_ran(passed: Iterable[Ran]) -> str:
+    """The line that says so, if every test step does. What `--run` names need not be a test."""
+    steps = (each for each in passed if each.step.phase is Phase.TEST and each.step.evidence.file != "--run")
+    line = ""
+    for text in (_lines(each.output) for each in steps):
+        if not (match := _first(text, "no_test")) or _first(text, "some_test"):
+            return ""
+        line = _line(text, match.end())
+    return line
 
 
 def bearing(optional: Iterable[Need], ran: Ran, supplied: Collection[str] = ()) -> list[Need]:
@@ -169,10 +182,14 @@ def _steady(text: str) -> str:
     return re.sub(r"\S*/\S*|0x\w+|\d+", "", text)
 
 
+def _lines(output: str) -> str:
+    lines = map(str.rstrip, printable(output).replace("\r", "").split("\n"))
+    return "".join(f"{line[:500]}{line[500:][-1000:]}\n" for line in lines)
+
+
 @lru_cache(maxsize=4)
 def _cleaned(output: str) -> str:
-    lines = map(str.rstrip, printable(output).replace("\r", "").split("\n"))
-    text = "".join(f"{line[:500]}{line[500:][-1000:]}\n" for line in lines)
+    text = _lines(output)
     for pattern in _table()["output"]["ignored"]:
         text = _compiled(pattern).sub(lambda match: match.groupdict().get("kept") or "", text)
     return text
