@@ -5,6 +5,7 @@ from autodev.core.message import Message
 from autodev.core.progress import Progress
 from autodev.core.settings import Settings
 from autodev.llm.connect import connect
+from autodev.llm.endpoint import Endpoint
 from autodev.llm.schemas import is_strict
 
 HELLO = [Message("user", "hello")]
@@ -25,6 +26,10 @@ def test_the_window_is_reported_given_or_cautious(openai_server):
     assert (model().context, model(context=20000).context) == (4096, 20000)
     openai_server.overrides["/v1/models"] = (200, {"data": [{"id": "org/tiny", "max_model_len": 12000}, {"id": "b"}]})
     assert (model().context, model(context=20000).context) == (12000, 12000)
+    llama_cpp = {"id": "tiny", "meta": {"n_ctx": 8192, "n_ctx_train": 65536}}
+    openai_server.overrides["/v1/models"] = (200, {"data": [llama_cpp]})
+    assert model().context == 8192
+    assert connect("openai:any-name", Settings(), Progress()).context == 8192
 
 
 def test_a_server_with_no_list_of_models_still_serves(openai_server):
@@ -158,3 +163,22 @@ def test_a_model_that_thinks_past_the_cap_gets_more_room_once(openai_server):
     assert (reply.truncated, reply.tokens_out) == (True, 100)
     tiny.chat(HELLO, max_tokens=50)
     assert [request["max_tokens"] for request in openai_server.requests] == [1074, 6194, 6194]
+
+
+def test_a_closed_choice_asks_for_no_thoughts_until_that_is_refused(openai_server):
+    openai_server.reply("free").fail(400, "unknown field `chat_template_kwargs`, expected `max_tokens` or `stream`")
+    openai_server.always({"a": []})
+    tiny = model()
+    for schema in (None, SCHEMA, SCHEMA):
+        tiny.chat(HELLO, schema=schema)
+    _, refused, again, _ = sent = openai_server.requests
+    assert [request.pop("chat_template_kwargs", 0) for request in sent] == [0, {"enable_thinking": False}, 0, 0]
+    assert again == refused
+
+
+def test_a_hosted_model_may_think_even_beyond_the_assumed_window(openai_server, monkeypatch):
+    monkeypatch.setattr(Endpoint, "encrypted", True)
+    openai_server.reply("", reason="length").reply({"a": []})
+    model(context=2048).chat(HELLO, schema=SCHEMA, max_tokens=24)
+    sent = [(request["max_tokens"], "chat_template_kwargs" in request) for request in openai_server.requests]
+    assert sent == [(1048, False), (6168, False)]

@@ -25,7 +25,7 @@ LOCAL_WINDOW = 4096  # what Ollama's own /v1 gives, and it cuts silently beyond 
 HOSTED_WINDOW = 16384
 USUAL_LIMIT = 32768  # tokens cost money, so more than this must be asked for with --context
 FIRST_THOUGHTS = 1024  # tokens, for any model, since no server says beforehand that one thinks
-WINDOW_FIELDS = ("max_model_len", "context_length", "context_window", "max_context_length")
+WINDOW_FIELDS = ("max_model_len", "context_length", "context_window", "max_context_length", "n_ctx")
 OVERFLOW = re.compile(
     r"context[ _](length|size|window)|maximum context|(prompt|input) is too long|too many (input )?tokens", re.I
 )
@@ -48,7 +48,8 @@ class OpenAIModel:
             entry = self._entry(calls.with_retries(self.server.models, progress))
         except UnlistedError:
             entry = Data()
-        reported = next((size for key in WINDOW_FIELDS if isinstance(size := entry[key].value, int) and size > 0), 0)
+        sizes = (part[key].value for part in (entry, entry["meta"]) for key in WINDOW_FIELDS)
+        reported = next((size for size in sizes if isinstance(size, int) and size > 0), 0)
         if reported:
             self.context = min(reported, settings.context or USUAL_LIMIT)
         else:
@@ -57,6 +58,7 @@ class OpenAIModel:
         self._cap_names = ["max_completion_tokens", "max_tokens"][:: 1 if official else -1]
         self._formats = ["json_schema", "json_object", "text"]
         self._streams = self._counts_usage = True
+        self._skips_thoughts = not endpoint.encrypted  # hosted services do not know the switch, and think fast
         self._thoughts = FIRST_THOUGHTS
         self._highest_cap = 1 << 20
 
@@ -70,7 +72,7 @@ class OpenAIModel:
                 f"The server at {self.host} has no model {self._id}. It has "
                 f"{self.server.endpoint.quote(', '.join(near))}; `autodev models list` shows them all."
             )
-        return Data()
+        return next(iter(listed.values()), Data())
 
     def chat(
         self,
@@ -122,7 +124,9 @@ class OpenAIModel:
                         raise
 
     def _give_way(self, complaint: str, has_schema: bool) -> bool:
-        if self._cap_names[0] in complaint and len(self._cap_names) > 1:
+        if self._skips_thoughts and re.search("chat_template_kwargs|enable_thinking", complaint):
+            self._skips_thoughts = False
+        elif self._cap_names[0] in complaint and len(self._cap_names) > 1:
             del self._cap_names[0]
         elif self._counts_usage and re.search("stream_options|include_usage", complaint):
             self._counts_usage = False
@@ -139,6 +143,8 @@ class OpenAIModel:
         request: dict[str, Any] = {self._cap_names[0]: room}
         if self._counts_usage:
             request["stream_options"] = {"include_usage": True}
+        if schema is not None and self._skips_thoughts:  # a closed choice is not worth minutes of thought
+            request["extra_body"] = {"chat_template_kwargs": {"enable_thinking": False}}
         if schema is not None and self._formats[0] == "json_schema":
             shape = {"name": "answer", "schema": schema, "strict": schemas.is_strict(schema)}
             request["response_format"] = {"type": "json_schema", "json_schema": shape}
