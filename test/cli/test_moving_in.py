@@ -292,5 +292,5 @@ def test_a_parts_envrc_loads_the_env_file_of_the_top_before_its_own(folder, auto
     root = folder(files)
     for _ in range(2):
         autodev("generate", root, "--verify", "none", "--force", "--direnv")
-    assert (root / "apps/a/.envrc").read_text() == "use flake ../..#a\ndotenv_if_exists ../../.env\n"
+    assert (root / "apps/a/.envrc").read_text().endswith("use flake ../..#a\ndotenv_if_exists ../../.env\n")
     assert (root / "apps/b/.envrc").read_text().endswith("dotenv_if_exists ../../.env\ndotenv_if_exists\n")

@@ -284,3 +284,13 @@ def test_a_shell_under_the_old_output_name_can_be_added_to(standin, folder, caps
     root = folder({"flake.nix": UTILS.replace("devShells.default", "devShell").replace("ITEMS", "just")})
     ran = autodev(capsys, "add", "jq", "-C", root, "--json")
     assert (ran.json["rung"], ran.json["packages"]) == ("complete", ["git", "just", "jq"])
+
+
+def test_pytest_means_the_python_module_and_comes_and_goes_without_a_warning(standin, autodev, folder):
+    root = folder({"requirements.txt": "six", "a.py": "", "autodev.toml": 'packages = ["pytest"]'})
+    assert autodev("generate", root, "--strict").status == 0
+    assert autodev("add", "python3Packages.requests", "-C", root).status == 0
+    text = (root / "flake.nix").read_text()
+    assert all(each in text for each in ("python3.pkgs.pytest", "python3.pkgs.requests", "unset PYTHONPATH"))
+    assert autodev("remove", "pytest", "-C", root, "--json").json["warnings"] == []
+    assert "pytest" not in (root / "flake.nix").read_text()

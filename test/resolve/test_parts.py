@@ -243,8 +243,9 @@ def test_direnv_gives_each_part_its_own_file(folder, autodev):
     for _ in range(2):
         assert autodev("generate", root, "--verify", "none", "--direnv", "--force").status == 0
     assert (root / ".envrc").read_text() == "use flake\n"
-    assert (root / "services/api/.envrc").read_text() == "export A=1\nuse flake ../..#api\n"
-    assert (root / "services/worker/.envrc").read_text() == "use flake ../..#worker\n"
+    watch = "watch_file ../../flake.nix ../../flake.lock\n"
+    assert (root / "services/api/.envrc").read_text() == f"export A=1\n{watch}use flake ../..#api\n"
+    assert (root / "services/worker/.envrc").read_text() == f"{watch}use flake ../..#worker\n"
     assert b".envrc" not in subprocess.check_output(["git", "-C", root, "ls-files"])
 
 

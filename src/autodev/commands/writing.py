@@ -127,7 +127,9 @@ def _use_flake(root: Path, part: Shell | None, batch: _Batch, written: Written) 
     old = _read(path) or b""
     lines = b""
     if not re.search(rb"^[^#\n]*\buse[ _]flake\b", old, re.MULTILINE):
-        lines += line.encode()
+        # direnv by itself watches only a flake in the folder of the .envrc.
+        watched = [posixpath.relpath(each, part.folder) for each in ("flake.nix", "flake.lock")] if part else []
+        lines += (f"watch_file {' '.join(watched)}\n" * bool(watched) + line).encode()
         written.notes.append(Notice("shells.envrc", folder=part.folder) if part else Notice("repair.envrc-added"))
     # After the flake, so that the user's own values win. direnv loads one .envrc, so a part's names the top's .env too.
     places = {"": f" {posixpath.relpath('.env', part.folder)}", part.folder: ""} if part else {"": ""}

@@ -105,7 +105,8 @@ def _misspelt(wants: Wants, without: Sequence[str]) -> Iterator[Notice]:
     }
     for word in without:
         name = word.partition("@")[0]
-        if name not in held and not names.everyday(name) and (near := difflib.get_close_matches(name, held, 1, 0.75)):
+        known = name in held or names.everyday(name) or "Packages." in name  # the catalog lacks a language's modules
+        if not known and (near := difflib.get_close_matches(name, held, 1, 0.75)):
             yield Notice("resolve.misspelt", word=word, near=near[0])
 
 
