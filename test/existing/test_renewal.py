@@ -10,6 +10,7 @@ from autodev.commands.request import Request, for_new_flake
 from autodev.flake.render import render, rendered
 from autodev.flake.source import Flake
 from autodev.repair.renewal import up_to_date
+from autodev.resolve import tables
 from autodev.system.storage import bundled
 from support.existing import written
 
@@ -39,13 +40,21 @@ def php(*extensions):
     return {"composer.json": '{"require": {' + ", ".join(f'"ext-{each}": "*"' for each in extensions) + "}}"}
 
 
+def server(url, more="", name="DATABASE_URL"):
+    return {**GO, ".env.example": f"{name}={url}\n", "migrations/1.sql": more}
+
+
+SHOP = server("postgres://shop:secret@localhost:5433/shop", "CREATE EXTENSION vector; CREATE EXTENSION pg_trgm;")
+
+
 def planner_of(root):
     return for_new_flake(Request(root, config.load(root, verify="none", allow_unfree=True, allow_insecure=True)))[0]
 
 
 def renewed(text, planner):
     """The result, which a second run leaves alone."""
-    edited = up_to_date(Flake(text), planner, planner.plan)
+    files = {"services.nix": (tables.DATA / "services.nix").read_text()} if "services.nix" in text else {}
+    edited = up_to_date(Flake(text, files.get), planner, planner.plan)
     assert up_to_date(edited.flake, planner, planner.plan).flake.text == edited.flake.text
     return edited
 
@@ -85,6 +94,11 @@ CHANGES = {
     "the project's hook": (toml('hook = "echo one"'), toml('hook = "echo two"')),
     "no hook": (toml('hook = "echo one"\n[env]\nA = { template = "{{root}}/a" }'), GO),
     "a server": (toml('services = ["postgresql", "redis"]'), toml('services = ["redis"]')),
+    "the last server": (SHOP, GO),
+    "every server": (toml(f"services = {list(tables.table('features')['service'])}"), GO),
+    "a server's settings": (SHOP, server("postgres://app@localhost/app", name="MAIN_DATABASE_URL")),
+    "a server's extension": (SHOP, {**SHOP, "migrations/1.sql": "CREATE EXTENSION postgis;"}),
+    "a server's databases": (toml('[services.mysql]\ndatabases = ["a", "b"]'), toml("[services.mysql]\nport = 3307")),
     "parts": (PARTS, {**NODE, **GO}),
     "one part": (PARTS, {**PARTS, "b/.nvmrc": "26"}),
 }
@@ -170,6 +184,7 @@ def test_a_hand_edit_is_kept(change, folder, old, new):
         (GO, '"local";', '"local";\n\n          hardeningDisable = [ "fortify" ];'),
         (GO, "env.GOTOOLCHAIN", "# env.GOTOOLCHAIN"),
         (toml('services = ["redis"]'), "6379", "7000"),
+        (toml('hook = "echo a"'), "echo a\n", "echo a\n            echo mine\n"),
         (RUBY, ".gems", "vendor"),
         (RUBY, 'export PATH="$PATH:$GEM', '# export PATH="$PATH:$GEM'),
         ({**GO, "notes.sh": "$runner jq"}, GO_LINE, f"{GO_LINE}\n            pkgs.jq # notes.sh runs jq"),
@@ -180,6 +195,37 @@ def test_an_edit_inside_our_lines_is_not_fought_over(change, files, old, new):
     assert old in text
     result = renewed(text.replace(old, new), planner)
     assert (result.flake.text, result.done, result.refused) == (text.replace(old, new), (), ())
+
+
+@pytest.mark.parametrize("after", [SHOP, GO], ids=["kept", "dropped"])
+@pytest.mark.parametrize(
+    ("old", "new"),
+    [
+        ("port = 5433", "port = 7000"),
+        ('[ "shop" ]', '[ "shop" "shop_test" ]'),
+        ('[ "shop" ]', '[ "mine" ]'),
+        ("databases = [", 'extensions = [ "citext" ];\ndatabases = ['),
+        ("ps.pgvector #", "ps.postgis\nps.pgvector #"),
+        ('PGHOST = "127.0.0.1";', 'PGHOST = "127.0.0.1";\nPGAPPNAME = "shop";'),
+        ('PGHOST = "127.0.0.1";', 'PGHOST = "localhost";'),
+        ("users = [", "# ask before changing\nusers = ["),
+        ("servers.postgresql = {", "# ask before changing\nservers.postgresql = {"),
+    ],
+)
+def test_a_server_that_a_person_has_set_up_stays_whole(change, after, old, new):
+    text, planner, _ = change(SHOP, after)
+    assert old in text
+    result = renewed(text.replace(old, new), planner).flake.text
+    assert new in result
+    assert all(each in result for each in ("pkgs.postgresql", "ps.pgvector", "services env", "PROJECT_ROOT="))
+
+
+def test_a_line_added_to_the_projects_hook_outlives_a_change_to_that(change):
+    text, planner, _ = change(toml('hook = "echo a"'), toml('hook = "echo b"'))
+    text = text.replace("echo a\n", "echo a\n            echo mine\n")
+    result = renewed(text, planner)
+    assert "echo mine" in result.flake.text
+    assert [each.code for each in result.refused] == ["upkeep.own_edited"]
 
 
 def test_a_deleted_variable_stays_out_with_a_word(change):

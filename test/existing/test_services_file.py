@@ -99,7 +99,7 @@ def test_an_extension_is_added_to_the_server_and_removed_from_it(standin, autode
     autodev("generate", root)
     before = (root / "flake.nix").read_text()
     assert autodev("add", word, "-C", root).status == 0
-    assert "pkgs.postgresql.withPackages (ps: [ ps.pgvector ])" in (root / "flake.nix").read_text()
+    assert re.search(r"pkgs.postgresql.withPackages \(ps: \[\n +ps.pgvector # ", nix(root))
     assert autodev("check", root).status == 0
     assert autodev("remove", word, "-C", root).status == 0
     assert (root / "flake.nix").read_text() == before

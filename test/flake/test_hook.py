@@ -81,5 +81,5 @@ def test_the_root_stays_for_a_line_of_the_users():
 def test_a_flake_from_before_the_root_gains_it_and_loses_its_own_spelling():
     old = flake('export R_LIBS_USER="$PWD/.r-library"', 'mkdir -p "$R_LIBS_USER"')
     more = changed(old, [LIBRARY], [LIBRARY, GEMS])
-    assert more.index("$PWD/.r-library") < more.index("export PROJECT_ROOT") < more.index("export GEM_HOME")
+    assert more.index("export PROJECT_ROOT") < more.index("$PWD/.r-library") < more.index("export GEM_HOME")
     assert changed(old, [LIBRARY], []) == flake()

@@ -5,6 +5,7 @@ whole. It may name `$PROJECT_ROOT`: the lines that set this are written ahead of
 """
 
 import re
+from collections.abc import Sequence
 
 from autodev.core.shell import Shell
 from autodev.flake.text import in_script
@@ -22,6 +23,12 @@ _GIVES_MODULES = re.compile(r"python\d*(?:Packages|\.pkgs|\.withPackages)(?:\.[\
 def entries(shell: Shell) -> list[str]:
     """The whole hook."""
     return [root(shell)] * any(map(uses_root, shell.hook)) + shell.hook
+
+
+def own(lines: Sequence[str]) -> str:
+    """The entry for the project's own lines. It counts them, so that one which a person has added can be told."""
+    count = sum(each.count("\n") + 1 for each in lines)
+    return "\n".join([OWN_START, *lines, f"{OWN_END} ({count} line{'s' * (count != 1)})"])
 
 
 def uses_root(text: str) -> bool:

@@ -13,7 +13,7 @@ from autodev.flake import allow, attributes, hook, layout, scope, shells, syntax
 from autodev.flake.inputs import inputs
 from autodev.flake.packages import Entry, entries
 from autodev.flake.scope import Expr
-from autodev.flake.source import Flake
+from autodev.flake.source import MAIN, Flake
 
 
 def read_all(flake: Flake) -> Shell | None:
@@ -44,7 +44,7 @@ def read(flake: Flake) -> Shell | None:
         shell.hardening_disable += filter(None, map(syntax.literal, syntax.elements(value.node)))
         shell.reasons[attributes.HARDENING] = attributes.reason(value)
     shell.name, shell.folder = flake.shell, _folder(found[0].call)
-    script = "".join(map(_script, attributes.hook_strings(flake)))
+    script = "".join(_script(each) for each in attributes.hook_strings(flake) if each.file.path == MAIN)
     shell.hook = script.replace(f"{hook.root(shell)}\n", "").split("\n")[:-1]
     return shell
 

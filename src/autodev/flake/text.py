@@ -120,7 +120,7 @@ def listing(items: Iterable[str], *, expand: bool = False) -> str:
 
 
 def attrset(bindings: Sequence[str]) -> str:
-    if len(bindings) == 1 and "\n" not in bindings[0]:
+    if len(bindings) == 1 and "\n" not in bindings[0] and "; # " not in bindings[0]:
         return f"{{ {bindings[0]} }}"
     return "{\n" + indent("\n".join(bindings)) + "\n}"
 

@@ -16,6 +16,7 @@ from autodev.flake import beside, hook, text
 from autodev.flake.attributes import HARDENING
 from autodev.flake.render import expression
 from autodev.flake.spelling import free_names
+from autodev.flake.syntax import Names
 from autodev.project.view import Project
 from autodev.resolve import families, replay
 from autodev.resolve.catalog import catalog
@@ -24,6 +25,7 @@ from autodev.resolve.plan import Plan
 from autodev.resolve.tables import table
 
 _CITATION = re.compile(r"(\S*[./]\S*|\w*[fF]ile|[A-Z]{4,}|\w+-[\w-]+|configure|dune|[\w ]+/\S+) ((\w+)(?: .*)?)")
+CALL = "pkgs.callPackage ./"
 CUT_AT = 72  # the length of a reason that an earlier version cut, perhaps inside its file's name
 
 
@@ -48,6 +50,30 @@ def _without(patterns: Iterable[str], written: str) -> str:
     for pattern in patterns:
         written = re.sub(pattern, "", written)
     return written
+
+
+def _words_of(written: str) -> set[str]:
+    return set(re.findall(r"[\w-]+", written))
+
+
+def _is_our_server(key: Names, written: str, planned: str) -> bool:
+    """Whether each line of its settings is planned, has a reason that names its value, or follows from the rest."""
+    row = table("features")["service"].get(key[-1])
+    if not row:
+        return False
+    usual = row.get("env", {}) | row["url"]
+    lines, wanted = (re.findall(r"(?m)^ *(.*?)(?: # (.*))?$", each) for each in (written, planned))
+    given = " ".join(code for code, _ in lines if not re.match(r"(env\.)?[A-Z]", code))
+    frame = f"{table('written')['expressions']['server']} {key[-1]} {row['port']} {row.get('admin', '')}"
+
+    def is_ours(code: str, why: str) -> bool:
+        name, named = code.removeprefix("env.").partition(" ")[0], why.removeprefix("the project names ")
+        if why and (named == why or named.removeprefix("the ") == name):
+            return named != why
+        known = f"{frame} {name} {usual[name]} {given}" if name in usual else f"{frame} {named}"
+        return "#" not in code and _words_of(named) <= _words_of(code) <= _words_of(known)
+
+    return all(line in wanted or is_ours(*line) for line in lines)
 
 
 class Authorship:
@@ -88,22 +114,26 @@ class Authorship:
 
     def _unedited(self, name: str, written: str) -> str:
         """The call of a file beside the flake, with the plan's settings for each server that a person has set up."""
-        head = written.partition("\n")[0]
-        if not head.startswith("pkgs.callPackage ./"):
+        if not written.startswith(CALL):
             return written
-        planned = beside.arguments(self.planned.bindings.get(name, ""))
-        held = beside.arguments(written).items()
-        kept = (each if self._is_our_server(key, each, planned.get(key)) else planned.get(key) for key, each in held)
-        return head + "\n" + text.indent("\n".join(filter(None, kept))) + "\n}"
+        planned, held = beside.arguments(self.planned.bindings.get(name, "")), beside.arguments(written)
+        kept = (planned.get(key) if key in self._their_servers else each for key, each in held.items())
+        return written.partition("\n")[0] + "\n" + text.indent("\n".join(filter(None, kept))) + "\n}"
 
-    def _is_our_server(self, key: Sequence[str | None], written: str, planned: str | None) -> bool:
-        """Not with a setting that no recipe writes, nor on a port of its own where the project names none."""
-        row = table("features")["service"].get(key[-1])
-        keys = set(re.findall(r"\b([a-z]\w*) = ", written)) - {key[-1]}
-        if not row or not keys <= set(table("written")["expressions"]["server"].split()):
-            return False
-        usual = f"port = {row['port']};"
-        return usual in written or usual not in planned if planned else self._lists(row["command"])
+    @cached_property
+    def _their_servers(self) -> list[Names]:
+        calls = {name: each for name, each in self.held.bindings.items() if each.startswith(CALL)}
+        return [
+            key
+            for name, call in calls.items()
+            for key, each in beside.arguments(call).items()
+            if re.search(r"(?m)^ {0,2}#", call)  # a remark among the servers
+            or not _is_our_server(key, each, beside.arguments(self.planned.bindings.get(name, "")).get(key, ""))
+        ]
+
+    def _serves_them(self, package: Package) -> bool:
+        rows = filter(None, (table("features")["service"].get(key[-1]) for key in self._their_servers))
+        return any(program(row["command"]) == program(package.attr) for row in rows)
 
     def _named(self, package: Package) -> Package:
         """Under the plan's attribute, where it is a toolchain or a variant whose text does not show that."""
@@ -131,7 +161,7 @@ class Authorship:
             recognised = is_reason(package.reason) and not extended and bool(new or self._is_unfounded(package))
         if not recognised or package.reason.startswith(self._unreadable) or self._has_own_version(package, new):
             return False
-        return self._is_our_text(expression(package), gone=new is None)
+        return self._is_our_text(expression(package), gone=new is None) and bool(new or not self._serves_them(package))
 
     @cached_property
     def _unreadable(self) -> tuple[str, ...]:
@@ -173,9 +203,12 @@ class Authorship:
         """Whether a recipe could have written every word of an expression, and of the bindings that it names."""
         known = table("written")["expressions"]
         texts = [written, *(self.held.bindings[name] for name in self._reached([written]))]
+        gone = gone and not any(
+            " # " in each for each in texts
+        )  # where modules have reasons, one without is a person's
         texts = [re.sub(r"(?m)^ *\S+ # (.*)$", lambda line: line[0] * (not is_reason(line[1])), each) for each in texts]
         rest = (_without([*known["varying"], *known["items"] * gone], each) for each in texts)
-        return {word for each in rest for word in re.findall(r"[\w-]+", each)} <= self._words
+        return _words_of(" ".join(rest)) <= self._words
 
     @cached_property
     def _words(self) -> set[str]:
@@ -186,7 +219,7 @@ class Authorship:
             *planned.bindings.values(),
         ]
         texts += [each.attr for each in held.packages if is_reason(each.reason) or is_choice(each.reason)]
-        return set(re.findall(r"[\w-]+", " ".join([*texts, *held.bindings])))
+        return _words_of(" ".join([*texts, *held.bindings]))
 
     @cached_property
     def _replayed(self) -> list[Shell]:
@@ -233,8 +266,9 @@ class Authorship:
 
     def _entry_at(self, lines: list[str]) -> int:
         """How many of these lines make up an entry of autodev's."""
-        if lines[0] == hook.OWN_START and hook.OWN_END in lines:
-            return lines.index(hook.OWN_END) + 1
+        if lines[0] == hook.OWN_START:
+            counts = range(2, len(lines) + 1)
+            return next((n for n in counts if hook.own(lines[1 : n - 1]) == "\n".join(lines[:n])), 0)
         varying = table("written")["hooks"]["varying"]
         for entry in self._entries():
             count = entry.count("\n") + 1

@@ -8,6 +8,7 @@ from autodev.core.notice import Notice
 from autodev.core.shell import DEFAULT, SYSTEMS, Shell
 from autodev.flake import beside, difference, outputs, reading, shells
 from autodev.flake.difference import Edited
+from autodev.flake.hook import OWN_START
 from autodev.flake.render import render
 from autodev.flake.source import MAIN, Flake, UnsafeEditError
 from autodev.flake.spelling import free_names
@@ -93,10 +94,14 @@ def _settled(flake: Flake, authorship: Authorship) -> tuple[Shell, list[Notice]]
     before.reasons = ours.reasons | {name: why for name, why in new.reasons.items() if name in env}
     kept = (held.bindings.keys() & new.bindings.keys()) - ours.bindings.keys()
     before.bindings = ours.bindings | {name: new.bindings[name] for name in kept | (unbound & new.bindings.keys())}
-    return before, [Notice("upkeep.left_out", name=name) for name in absent if name not in commented]
+    told = [Notice("upkeep.left_out", name=name) for name in absent if name not in commented]
+    own = [line.strip() for each in hook if each.startswith(OWN_START) for line in each.split("\n")[1:-1]]
+    return before, told + [Notice("upkeep.own_edited")] * any(line not in flake.text for line in own)
 
 
 def _is_adapted(entry: str, theirs: Iterable[str]) -> bool:
     """Whether half of an entry's lines are among a person's, even if commented out."""
+    if entry.startswith(OWN_START):
+        return OWN_START in theirs
     lines = {line.strip("# ") for line in entry.split("\n") if " " in line.strip()}
     return bool(lines) and 2 * len(lines & {line.strip("# ") for line in theirs}) >= len(lines)

@@ -30,9 +30,9 @@
           services = pkgs.callPackage ./services.nix {
             servers.postgresql = {
               port = 5432;
-              users = [ { name = "shop"; } ];
-              databases = [ "shop" ];
-              extensions = [ "pg_trgm" ];
+              users = [ { name = "shop"; } ]; # the project names shop
+              databases = [ "shop" ]; # the project names shop
+              extensions = [ "pg_trgm" ]; # the project names pg_trgm
               env = {
                 PGHOST = "127.0.0.1";
                 PGPORT = "5432";

@@ -18,7 +18,7 @@
           services = pkgs.callPackage ./services.nix {
             servers.redis = {
               port = 6379;
-              env.REDIS_URL = "redis://localhost:6379/2";
+              env.REDIS_URL = "redis://localhost:6379/2"; # the project names REDIS_URL
             };
           };
         in

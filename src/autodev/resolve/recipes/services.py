@@ -71,14 +71,11 @@ class Server:
 
     def settings(self) -> Iterator[str]:
         """Its attributes in the flake."""
-        yield f"port = {self.port};"
-        users = [
-            text.attrset([f"name = {text.string(name)};", *[f"password = {text.string(secret)};"] * bool(secret)])
-            for name, secret in self.users.items()
-            if secret or name != self.row.get("admin")
-        ]
+        moved = self.port != self.row["port"]
+        yield text.followed(f"port = {self.port};", _named(self.port) * moved)
+        users = [_user(*each) for each in self.users.items() if each[1] or each[0] != self.row.get("admin")]
         if users:
-            yield f"users = {text.listing(users)};"
+            yield _list("users", users)
         installed = map(extensions.in_sql, self.values(Detail.EXTENSION, Detail.AVAILABLE))
         created = (extensions.in_sql(e) for e in self.values(Detail.EXTENSION) if extensions.package(e) is not None)
         later = {*words("extensions", "single"), *self.values(Detail.AVAILABLE)}
@@ -88,8 +85,34 @@ class Server:
             "preload": [name for name in installed if name in words("extensions", "preload")],
         }
         for key, values in lists.items():
-            if values:
-                yield f"{key} = {text.listing(map(text.string, dict.fromkeys(values)))};"
+            if items := [(text.string(value), _named(value)) for value in dict.fromkeys(values)]:
+                yield _list(key, items)
+        own = {each.partition("=")[0] for each in self.values(Detail.VARIABLE)}
+        variables = self.variables().items()
+        lines = [
+            text.followed(f"{key} = {text.string(value)};", _named(key) * (key in own)) for key, value in variables
+        ]
+        yield from [f"env = {text.attrset(lines)};"] if len(lines) > 1 else (f"env.{each}" for each in lines)
+
+
+def _user(name: str, secret: str) -> tuple[str, str]:
+    line = f"name = {text.string(name)};"
+    if not secret:
+        return text.attrset([line]), _named(name)
+    password = text.followed(f"password = {text.string(secret)};", _named("the password"))
+    return text.attrset([text.followed(line, _named(name)), password]), ""
+
+
+def _named(value: object) -> str:
+    """A reason that repeats its value, so that a line which a person has copied or changed can be told."""
+    return f"the project names {value}"
+
+
+def _list(key: str, items: Sequence[tuple[str, str]]) -> str:
+    """Each item has its reason at the end of its line."""
+    if len(items) == 1:
+        return text.followed(f"{key} = {text.listing([items[0][0]])};", items[0][1])
+    return f"{key} = {text.listing(text.followed(*item) for item in items)};"
 
 
 def _servers(draft: Draft) -> dict[str, tuple[Pick, Server]]:
@@ -118,20 +141,21 @@ def with_extensions(draft: Draft) -> None:
     def on(attr: str) -> tuple[str, ...] | None:
         return linux if attr in words("extensions", "linux") and linux != draft.shell.systems else None
 
-    attrs: list[str] = []
+    attrs: dict[str, str] = {}  # with their reasons
     for need in server.needs:
         for name in (*need.values(Detail.EXTENSION), *need.values(Detail.AVAILABLE)):
             if (attr := extensions.package(name)) is None:
                 draft.warnings.append(Notice("services.extension", name=name, evidence=need.evidence))
             elif attr and attr not in attrs:
-                attrs += [attr, *table("extensions")["needs"].get(attr, "").split()]
+                for each in (attr, *table("extensions")["needs"].get(attr, "").split()):
+                    attrs.setdefault(each, need.evidence.reason)
                 if need.evidence.weight > Weight.HINT:
                     pnames = frozenset({attr, attr.removesuffix("-apache"), attr.replace("_", "-")})
                     package = replace(pick.package, systems=on(attr))
                     pick.modules.append(Requirement(need, package, pnames, module=name))
     if attrs:
-        items = [(f"ps.{attr}", on(attr)) for attr in dict.fromkeys(attrs) if on(attr) != ()]
-        listed = text.conditional_listing(items, draft.shell.systems)
+        items = [(text.followed(f"ps.{attr}", why), on(attr)) for attr, why in attrs.items() if on(attr) != ()]
+        listed = text.conditional_listing(items, draft.shell.systems, expand=True)
         draft.bind(pick, "postgresql", bundles.call(f"{pick.operand}.withPackages", "ps", listed))
 
 
@@ -139,11 +163,7 @@ def command(draft: Draft) -> None:
     servers = {name: server for name, (_, server) in sorted(_servers(draft).items())}
     if not servers:
         return
-    entries = []
-    for name, server in servers.items():
-        variables = [f"{key} = {text.string(value)};" for key, value in server.variables().items()]
-        env = [f"env = {text.attrset(variables)};"] if len(variables) > 1 else [f"env.{each}" for each in variables]
-        entries.append(f"servers.{name} = {text.attrset([*server.settings(), *env])};")
+    entries = [f"servers.{name} = {text.attrset([*server.settings()])};" for name, server in servers.items()]
     draft.shell.bindings[BINDING] = f"pkgs.callPackage ./{FILE} {{\n" + text.indent("\n".join(entries)) + "\n}"
     draft.shell.beside[FILE] = (DATA / FILE).read_text("utf-8")
     top = f"''${{{hook.top(draft.shell)}}}" if draft.shell.folder else f"${hook.ROOT}"  # the parts share their servers

@@ -39,7 +39,7 @@ def apply(draft: Draft, needs: Sequence[Need]) -> dict[Need, str]:
                 Notice("settings.no-package", place=need.evidence.place, name=need.name, attr=str(error))
             )
     if lines:
-        draft.shell.hook.append("\n".join([hook.OWN_START, *lines, hook.OWN_END]))
+        draft.shell.hook.append(hook.own(lines))
     return {need: spelt for need, spelt in written.items() if could_execute(need)}
 
 
