@@ -29,6 +29,7 @@ _PLACES = {
         r"\becho [\"']?\w{1,40}:(?P<value>[^\n\"'|]{1,200})[\"']? ?\| ?(?:sudo )?chpasswd",
         r"chpasswd:\s{1,20}list: \|\s{1,20}(?P<value>\w{1,40}:\S+(?:\s{1,20}\w{1,40}:\S+)*)",
     ),
+    "bundle_": (r"\bBUNDLE_\w{1,60}__\w{1,20}(?:=|: )[\"']?[\w.@-]{1,80}:(?P<value>[^\s\"']+)",),
     "community": (r"\b(?:r[ow]community6?|snmp-server community) (?P<value>\S+)",),
     "password": (r"password[\w\"'\])]{1,20}(?:\.(?:type|fill|send_?keys)\(|, ?with: )[\"'](?P<value>[^\"'\n]{1,200})",),
     "-stdin sudo": (
@@ -89,7 +90,7 @@ _CONNECTS = re.compile(r"(?:[cC]onnect(?:ion)?|PDO|mysqli|Sequelize|[oO]pen_?[dD
 _THIRD = re.compile(r"""[^,()\n]{1,200}, ?["'][^"'\n]{1,100}["'], ?["']([^"'\n]{1,200})["']""")
 _TABLES = {
     "|": re.compile(r"^\|(?P<head>[^\n]{1,300})\n\|[ :|-]{3,300}\r?\n(?P<rows>(?:\|[^\n]*+\n?)*+)", re.MULTILINE),
-    ",": re.compile(r'\A(?P<head>[\w"]{1,40}+(?:,[\w"]{1,40}+){1,100})\r?\n(?P<rows>.*)', re.DOTALL),
+    ",": re.compile(r'^(?P<head>[\w"]{1,40}+(?:,[\w"]{1,40}+){1,100})\r?\n(?P<rows>(?:[^\n,]*+,[^\n]*+\n?)*+)', re.M),
 }
 _KIND_SECRET = re.compile(r"^kind: [\"']?Secret\b", re.MULTILINE)
 _DATA = re.compile(r"^(?:data|stringData):[ \t\r]*$", re.MULTILINE)
