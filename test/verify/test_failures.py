@@ -64,6 +64,20 @@ def test_a_test_that_ran_out_of_time_is_not_known_to_be_the_projects_fault(line)
     assert (failure.blame, failure.line) == (Blame.UNKNOWN, line)
 
 
+@pytest.mark.parametrize(
+    "line",
+    [
+        "java.sql.SQLException: Access denied for user 'shop'@'localhost' (using password: YES)",
+        "Error: Unknown database 'shop_test'",
+        'connection to server at "127.0.0.1", port 5432 failed: FATAL:  role "shop" does not exist',
+        'pq: database "shop_test" does not exist',
+    ],
+)
+def test_a_missing_account_or_database_is_the_shells_fault(line):
+    failure = read(ran(f"--- FAIL: TestCart\n{line}"))
+    assert (failure.blame, failure.line) == (Blame.SHELL, line)
+
+
 def test_a_module_whose_name_only_begins_like_a_removed_one_is_no_sign():
     assert read(ran("ModuleNotFoundError: No module named 'importlib_metadata'")).needs == ()
 
