@@ -298,7 +298,8 @@ writeTextFile {
       if running; then
         stop &>>"$log" || kill "$(pid)"
         SECONDS=0
-        while running; do
+        # A process counts as ended while its last threads still hold the port.
+        while running || listening; do
           ((SECONDS < 120)) || failed "still runs after two minutes, as process $(pid)"
           sleep 0.1
         done
