@@ -11,9 +11,10 @@ from pathlib import Path
 from typing import Any
 
 from autodev.commands import environment_keys, project_keys, shell_keys
+from autodev.core.environment import as_template
 from autodev.core.errors import InputError
 from autodev.core.need import PROJECT_FILE as PROJECT_FILE
-from autodev.core.need import Need
+from autodev.core.need import Naming, Need
 from autodev.core.settings import Declared, Settings
 from autodev.core.shell import SYSTEMS, Shell
 from autodev.project import formats
@@ -233,12 +234,24 @@ def with_recorded(
     elif nixpkgs:
         document.pop("nixpkgs", None)
     for need in needs:
-        document.setdefault("needs", tomlkit.aot()).append(project_keys.entry_of(need))
+        _record(document, need)
     for name, stated in (moved or {}).items():
         document.setdefault("moved", tomlkit.table(is_super_table=True))[name] = environment_keys.moved_table(stated)
     start = path.read_bytes()[:MAX_BYTES] if path.is_file() else b""
     text = tomlkit.dumps(document).replace("\r\n", "\n")
     return "\ufeff" * start.startswith(codecs.BOM_UTF8) + (text.replace("\n", "\r\n") if b"\r" in start else text)
+
+
+def _record(document: Any, need: Need) -> None:
+    import tomlkit
+
+    if need.naming is not Naming.VARIABLE:
+        document.setdefault("needs", tomlkit.aot()).append(project_keys.entry_of(need))
+        return
+    variables = document.setdefault("env", tomlkit.table())
+    variables[need.name] = as_template(need.options)
+    if not isinstance(variables, tomlkit.items.InlineTable):
+        variables[need.name].comment(f"chosen by {need.evidence.author}, for a step that failed without it")
 
 
 def with_choices(settings: Settings, add: Iterable[str] = (), remove: Iterable[str] = ()) -> Settings:

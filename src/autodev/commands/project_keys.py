@@ -13,6 +13,7 @@ from autodev.core.version import Constraint, show_version
 
 _NAMINGS = "|".join(naming for naming in Naming if naming not in (Naming.VARIABLE, Naming.HOOK))
 _SPEC = re.compile(rf"(?:{_NAMINGS}):\w[\w./+-]*(?:>[\w*]+)?(?:@(?:linux|darwin))?", re.ASCII)
+_KEYS = {"need", "version", "reason", "shell", "author"}
 _KEPT_OPTIONS = {*Detail, "package", "rock", "module", "component", "target", "channel", "image", "distribution"} - {
     Detail.VARIABLE
 }
@@ -48,13 +49,14 @@ def _need(entry: Mapping[str, Any]) -> Need:
     from autodev.detect import ranges
 
     texts = all(isinstance(text, str) for text in entry.values())
-    if not texts or set(entry) - {"need", "version", "reason", "shell"} or not _SPEC.fullmatch(entry.get("need", "")):
+    if not texts or set(entry) - _KEYS or not _SPEC.fullmatch(entry.get("need", "")):
         raise ValueError('tables such as { need = "cmd:jq", version = ">=1.7", reason = "the tests call it" }')
     version = ranges.npm(entry["version"]) if "version" in entry else None
     if "version" in entry and not version:
         raise ValueError('tables whose version is a release or a range, such as "22" or ">=3.9 <3.12"')
     need = from_specs(entry["need"], Evidence(PROJECT_FILE, None, ""), version=version)[0]
-    return recorded(replace(need, shell=entry.get("shell", "")), entry.get("reason") or "it is needed")
+    need = replace(need, shell=entry.get("shell", ""))
+    return recorded(need, entry.get("reason") or "it is needed", entry.get("author", "rules"))
 
 
 def read_carried(value: Any, evidence: Evidence) -> list[Need]:
@@ -102,7 +104,8 @@ def entry_of(need: Need) -> dict[str, str]:
     spec = f"{need.naming}:{need.name}" + f">{need.loaded_by}" * bool(need.loaded_by)
     version = {"version": _range(need.version)} if need.version else {}
     spec, shell = spec + f"@{need.platform}" * bool(need.platform), {"shell": need.shell} if need.shell else {}
-    return {"need": spec, **version, **{key: text for key, text in need.options if key == "reason"}, **shell}
+    author = {"author": need.evidence.author} if need.evidence.author not in ("rules", "user") else {}
+    return {"need": spec, **version, **{key: text for key, text in need.options if key == "reason"}, **shell, **author}
 
 
 def _range(version: Constraint) -> str:

@@ -54,6 +54,7 @@ class ProofReport:
     cause: str | None = None  # the blame in words
     tried: list[str] = field(default_factory=list)  # the changes that were not kept
     log: str | None = None
+    suspected_by: str | None = None  # a model that takes it for the project's fault, which leaves `blame` as it is
 
 
 def agreed_proof(request: Request, planner: Planner) -> Proof:
@@ -102,7 +103,10 @@ def report(proof: Proof, outcome: Outcome) -> ProofReport:
     # With no step to read, it is the shell that does not evaluate, build or start.
     blame, line = (verdict.failure.blame, verdict.failure.line) if verdict and verdict.failure else (Blame.SHELL, "")
     code = f"prove.blame_{'idle' if run.failed.idle else blame}" if run and run.failed else "prove.blame_start"
-    return replace(result, blame=str(blame), cause=str(Notice(code, line=f": {line[:300]}" if line else ".")))
+    model = outcome.usage.suspected_by
+    code = "reader.suspicion" if model and code == "prove.blame_unknown" else code
+    cause = Notice(code, line=f": {line[:300]}" if line else ".", model=model)
+    return replace(result, blame=str(blame), cause=str(cause), suspected_by=model or None)
 
 
 def found_needs(planner: Planner, best: Candidate) -> tuple[Need, ...]:

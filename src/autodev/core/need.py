@@ -104,10 +104,12 @@ class Supplied:
 Detected = Need | Supplied  # what a detector yields
 
 
-def recorded(need: Need, reason: str) -> Need:
+def recorded(need: Need, reason: str, author: str = "rules") -> Need:
     """A need that a run found, as the project's file keeps it. A version that it demanded counts as much as a pin."""
-    evidence = Evidence(PROJECT_FILE, None, f"says that {reason}", Weight.PIN_FILE if need.version else Weight.HINT)
-    return replace(need, evidence=evidence, required=True, options=(("reason", reason),))
+    weight = Weight.PIN_FILE if need.version else Weight.HINT
+    evidence = Evidence(PROJECT_FILE, None, f"says that {reason}", weight, author)
+    options = need.options if need.naming is Naming.VARIABLE else (("reason", reason),)
+    return replace(need, evidence=evidence, required=True, options=options)
 
 
 def from_specs(

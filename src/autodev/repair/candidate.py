@@ -5,8 +5,10 @@ from __future__ import annotations
 from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
 from functools import cached_property
+from itertools import takewhile
 
 from autodev.core.author import Author, Role
+from autodev.core.need import Need
 from autodev.core.notice import Notice
 from autodev.core.verdict import Cause, Origin, Rung, Verdict
 from autodev.flake.render import rendered
@@ -30,6 +32,7 @@ class Candidate:
     fixes: tuple[str, ...] = ()  # all that was done to the flake as it came
     latest_fixes: tuple[str, ...] = ()
     parent: Candidate | None = field(default=None, repr=False)  # what a round of rule fixes made it from
+    guess: Need | None = None  # what a model chose for the step that failed in `parent`
 
     @staticmethod
     def rendered(plan: Plan, author: Author = RULES, warnings: Iterable[Notice] = ()) -> Candidate:
@@ -39,7 +42,7 @@ class Candidate:
         """After one more round of rule fixes."""
         done = tuple(dict.fromkeys(map(str, fixes)))
         author = replace(self.author, role=_FIXED.get((self.origin, self.author.role), self.author.role))
-        changed = replace(self, flake=flake, author=author, plan=plan or self.plan, parent=self)
+        changed = replace(self, flake=flake, author=author, plan=plan or self.plan, parent=self, guess=None)
         return replace(changed, fixes=(*self.fixes, *done), latest_fixes=done)
 
     @property
@@ -87,6 +90,9 @@ class Candidate:
         earlier = next((each.verdict.run for each in self.ancestors if each.verdict.failure), None)
         if not (earlier and self.verdict.run and self.verdict.failure):
             return False
-        from autodev.verify.failures import further
+        from autodev.verify.failures import bears_out, further
 
+        since = [self, *takewhile(lambda each: not each.verdict.failure, self.ancestors)]
+        if guess := since[-1].guess:
+            return not bears_out(guess, earlier, self.verdict.run)
         return not further(earlier, self.verdict.run)

@@ -31,6 +31,7 @@ class Usage:
     cost: float | None = None
     trace: Path | None = None
     warnings: tuple[Notice, ...] = ()
+    suspected_by: str = ""  # the model that put the best candidate's failure down to the project
 
 
 @dataclass(frozen=True)
@@ -149,7 +150,7 @@ def _run(
     def announce(candidate: Candidate) -> None:
         # The fixes to the user's flake are told with its diff.
         for fix in candidate.latest_fixes if candidate.origin is not Origin.USER or planner.settings.prove else ():
-            planner.progress.note(f"Rule fix: {fix}.")
+            planner.progress.note(f"{fix}." if candidate.guess else f"Rule fix: {fix}.")
 
     doubts = [
         by_rules(origin, [plans.try_oldest_line], planner) for origin in Origin if planner.settings.repair == "full"
@@ -157,13 +158,19 @@ def _run(
     start = start and replace(start, flake=start.flake.at(start.plan.shell.name))
     loop = Loop(verifier, proposers, doubts, max_attempts=planner.settings.attempts, listeners=[announce])
     if task:
+        from autodev.repair.models.reader import ReadFailure
         from autodev.repair.models.session import Session
 
-        session = Session(planner, task, loop)
+        reader = ReadFailure(planner, task)
+        reads = planner.settings.prove and planner.settings.repair == "full"
+        session = Session(planner, reader if reads else task, loop)
+        loop.second_opinions = [*doubts, *[session.propose] * reads]
         loop.proposers, loop.listeners = [*proposers, session.propose, task.fall_back], [announce, session.record]
         with session:
             stop = loop.run(start)
-        usage = Usage(loop.attempts, *session.spent, session.trace.folder, session.warnings)
+        usage = Usage(
+            loop.attempts, *session.spent, session.trace.folder, session.warnings, reader.suspected_by(loop.best)
+        )
     else:
         stop, usage = loop.run(start), Usage()
     best = loop.best if loop.best and loop.best.text else None

@@ -14,6 +14,7 @@ from autodev.core.step import Phase
 from autodev.core.version import Constraint, parse_version
 from autodev.detect import ranges
 from autodev.nix.diagnosis import printable
+from autodev.resolve.catalog import catalog
 
 MAX_NEEDS = 8
 TOO_NEW = (("too-new", "true"),)  # the options of a need for a release line below the shell's
@@ -48,7 +49,7 @@ def read(ran: Ran, supplied: Collection[str] = ()) -> Failure:
     """`supplied` are the commands that the project's own package manager installs, which are never needs."""
     if ran.idle:
         return Failure(Blame.UNKNOWN, ran.idle)
-    text, installing = _cleaned(ran.output), ran.step.phase is Phase.INSTALL
+    text, installing = cleaned(ran.output), ran.step.phase is Phase.INSTALL
     wrong, report = _first(text, "assertions", *([] if installing else ["compilers"])), _first(text, "reports")
     confirmed = _confirmed(ran)
     signs = sorted(_signs(text, "--run" if ran.step.evidence.file == "--run" else "prove"), key=lambda sign: sign.end)
@@ -95,7 +96,7 @@ def bearing(optional: Iterable[Need], ran: Ran, supplied: Collection[str] = ()) 
     failure = read(ran, supplied)
     if failure.blame in (Blame.PROJECT, Blame.NETWORK):
         return []
-    words = re.findall(r"[a-z][a-z\d+]+", " ".join([*_errors(ran), *(need.name for need in failure.needs)]).lower())
+    words = re.findall(r"[a-z][a-z\d+]+", " ".join([*errors(ran), *(need.name for need in failure.needs)]).lower())
     stems = set(map(_stem, words)) - {""}
     return [need for need in optional if not _is_own(need, supplied) and _stem(need.name) in stems][:MAX_NEEDS]
 
@@ -106,22 +107,43 @@ def further(before: Run, after: Run) -> bool:
     if passed[0] != passed[1] or not (before.failed and after.failed) or after.failed.timed_out:
         return passed[1] > passed[0]
     old, confirmed = read(before.failed), _confirmed(before.failed)
-    was, now = ({_steady(line) for line in _errors(ran)} for ran in (before.failed, after.failed))
+    was, now = ({_steady(line) for line in errors(ran)} for ran in (before.failed, after.failed))
     if not old.needs:
         return old.blame in (Blame.SHELL, Blame.UNKNOWN) and bool(was - now and now - was)
     # A complaint may only have been outweighed, so it is looked for in all of the output.
-    earlier, later = (list(_signs(_cleaned(ran.output), "")) for ran in (before.failed, after.failed))
+    earlier, later = (list(_signs(cleaned(ran.output), "")) for ran in (before.failed, after.failed))
     gone = {_key(need) for need in old.needs} - {_key(need) for sign in later for need in sign.needs}
     fatal = {_key(need) for sign in earlier if confirmed or not sign.loose for need in sign.needs}
     return bool(gone & fatal or (gone and now - was))
+
+
+def bears_out(guess: Need, before: Run, after: Run) -> bool:
+    """Whether a need that no rule read in the output has helped.
+
+    A wrong version or value changes the complaint too, so these must make the step pass. A package or server has also
+    helped if the output has stopped naming it, or if the step gets further and its errors do not name it.
+    """
+    if after.passed != before.passed or not (before.failed and after.failed) or after.failed.timed_out:
+        return further(before, after)
+    if guess.version or guess.naming is Naming.VARIABLE:
+        return False
+    names = {name.lower() for name in (guess.name, *catalog().commands(guess.name))}
+    texts = cleaned(before.failed.output), cleaned(after.failed.output), "\n".join(errors(after.failed))
+    was, now, complaints = (names.intersection(re.findall(r"\w(?:[\w+-]*\w)?", text.lower())) for text in texts)
+    return bool(was and not now) or (further(before, after) and not complaints)
+
+
+def loader(text: str) -> str | None:
+    """The command that would have opened a library, by the wording of the error."""
+    return next((command for command, sign in _table()["loaders"].items() if re.search(sign, text)), None)
 
 
 def _confirmed(ran: Ran) -> bool:
     return ran.status == _NOT_FOUND or bool(_first(ran.output, "confirmations"))
 
 
-def _errors(ran: Ran) -> list[str]:
-    return [line for line in _cleaned(ran.output).split("\n") if _first(line, "errors", "assertions")]
+def errors(ran: Ran) -> list[str]:
+    return [line for line in cleaned(ran.output).split("\n") if _first(line, "errors", "assertions")]
 
 
 def _is_own(need: Need, supplied: Collection[str]) -> bool:
@@ -131,8 +153,7 @@ def _is_own(need: Need, supplied: Collection[str]) -> bool:
 
 def _signs(text: str, source: str) -> Iterator[_Sign]:
     services = {str(port): service for service, port in _table()["ports"].items()}
-    loader = next((command for command, sign in _table()["loaders"].items() if re.search(sign, text)), None)
-    seen = set()
+    opener, seen = loader(text), set()
     # Of two patterns that end at the same word, the later is the more exact.
     for row in reversed(_table()["sign"]):
         for match in (match for pattern in row["patterns"] for match in _compiled(pattern).finditer(text)):
@@ -148,7 +169,7 @@ def _signs(text: str, source: str) -> Iterator[_Sign]:
             version = ranges.comparisons(f"<{row['since']}") if "since" in row else version
             needs = from_specs(specs.format(name), Evidence(source, None, ""), version=version)
             needs = [replace(need, options=TOO_NEW) for need in needs] if "too_new" in row else needs
-            explained = tuple(_explained(need, loader if row.get("loaded") else need.loaded_by) for need in needs)
+            explained = tuple(_explained(need, opener if row.get("loaded") else need.loaded_by) for need in needs)
             blame = Blame.NETWORK if "network" in row else Blame.UNKNOWN if "guess" in row else Blame.SHELL
             yield _Sign(match.end(), blame, "loose" in row, explained)
 
@@ -188,7 +209,7 @@ def _lines(output: str) -> str:
 
 
 @lru_cache(maxsize=4)
-def _cleaned(output: str) -> str:
+def cleaned(output: str) -> str:
     text = _lines(output)
     for pattern in _table()["output"]["ignored"]:
         text = _compiled(pattern).sub(lambda match: match.groupdict().get("kept") or "", text)

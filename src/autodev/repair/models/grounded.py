@@ -52,7 +52,7 @@ class AddToPlan:
 
     @property
     def can_fall_back(self) -> bool:
-        return bool(self._planner.plan.choices or self._planner.plan.shell.packages)
+        return bool(self._planner.plan.choices or self._planner.plan.shell.packages or self._planner.settings.prove)
 
     def fall_back(self, _: Loop) -> Iterator[Candidate]:
         if self.can_fall_back:

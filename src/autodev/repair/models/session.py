@@ -104,9 +104,17 @@ class Session:
         if new and not Endpoint(f"//{model.host}").local:
             self._progress.alert(str(Notice("repair.files-leave", host=model.host, files=", ".join(map(shown, new)))))
 
-    def ask(self, model: Model, messages: Sequence[Message], max_tokens: int, schema: Schema | None = None) -> Reply:
+    def ask(
+        self,
+        model: Model,
+        messages: Sequence[Message],
+        max_tokens: int,
+        schema: Schema | None = None,
+        *,
+        steady: bool = False,
+    ) -> Reply:
         """One call. The first answer of a turn uses its attempt, so a server that gives none uses none."""
-        reply = model.chat(messages, schema=schema, max_tokens=max_tokens)
+        reply = model.chat(messages, schema=schema, max_tokens=max_tokens, steady=steady)
         self.loop.attempts += not self._answered
         self._answered = True
         price = self._settings.prices.get(model.name)

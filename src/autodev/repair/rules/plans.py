@@ -122,6 +122,13 @@ def _with_needs(candidate: Candidate, planner: Planner, found: Sequence[tuple[Ne
         return
     phase = failed.step.phase
     needs = [recorded(need, f"the {phase} step {why}") if planner.settings.prove else need for need, why in found]
+    yield from with_needs(candidate, planner, needs)
+
+
+def with_needs(candidate: Candidate, planner: Planner, needs: Sequence[Need]) -> Proposals:
+    """Makes the flake meet these too, if one of its steps has failed."""
+    if not candidate.verdict.failure:
+        return
     plan = planner.extended(candidate.plan, [need for need in needs if need not in candidate.plan.needs])
     # The plan may have had the package all along, and the flake lack it.
     chosen = {each.package.attr for each in plan.choices if each.package and each.need in needs}
