@@ -21,6 +21,7 @@ __all__ = [
     "SearchReport",
     "Stale",
     "StepReport",
+    "Suggestion",
     "UnavailableError",
     "UnmetNeed",
     "UpdateReport",
@@ -41,7 +42,7 @@ if TYPE_CHECKING:
     from autodev.api import add, check, fix, generate, plan, prove, remove, search, update
     from autodev.api.reports import CheckReport, EditReport, ProveReport, UpdateReport
     from autodev.commands.check import Drift, Stale
-    from autodev.commands.generate import Result
+    from autodev.commands.generate import Result, Suggestion
     from autodev.commands.plan import Finding, PlanReport
     from autodev.commands.proving import StepReport
     from autodev.commands.search import FoundPackage, SearchReport

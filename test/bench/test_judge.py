@@ -7,7 +7,7 @@ import pytest
 from autodev.bench import judge, samples
 from autodev.commands import config
 from autodev.core.progress import Progress
-from autodev.core.verdict import Cause, Origin, Rung
+from autodev.core.verdict import Cause, Held, Origin, Rung
 from autodev.nix.runner import Nix
 from autodev.resolve.catalog import catalog
 from support import keys
@@ -87,7 +87,7 @@ HELLO = 'workflow = ["hello"]\ncommands = ["hello"]'
 
 
 def test_a_workflow_that_succeeds_passes(judged):
-    assert judged(HELLO, "pkgs.hello") == judge.Judgement("run", Rung.RUNS)
+    assert judged(HELLO, "pkgs.hello") == judge.Judgement("run", Rung.RUNS, unasked=[])
 
 
 @pytest.mark.parametrize(
@@ -134,7 +134,7 @@ def test_a_models_hook_runs_only_with_consent(judged, tmp_path):
     unentered = judged(HELLO, "pkgs.hello", rest=hook)
     assert (unentered.method, unentered.passed, (tmp_path / "ran").exists()) == ("evaluation", True, False)
     assert "--yes" in unentered.remark
-    assert judged(HELLO, "pkgs.hello", rest=hook, yes=True) == judge.Judgement("run", Rung.RUNS)
+    assert judged(HELLO, "pkgs.hello", rest=hook, yes=True) == judge.Judgement("run", Rung.RUNS, unasked=[])
     assert (tmp_path / "ran").exists()
 
 
@@ -152,3 +152,11 @@ def test_shells_count_as_buildable_unless_a_source_would_be_downloaded(standin, 
     }}; }}; }}"""
     uncached = replace(nix, overrides={"nixpkgs": f"path:{folder({'flake.nix': bootstrap})}"})
     assert "no binary cache" in judge.obstacle(uncached, NIXPKGS)
+
+
+def test_what_the_key_calls_harmless_is_not_unasked(folder):
+    key = 'version = 1\nworkflow = ["sbt test"]\ncommands = ["sbt"]\noptional = ["rg", "zlib"]'
+    held = [Held(name, "1") for name in ("sbt", "openjdk", "ripgrep", "zlib", "cargo")] + [
+        Held("gcc-wrapper", "1", direct=False)
+    ]
+    assert judge.unasked(samples.load(folder({"autodev-bench.toml": key})), held) == ["cargo"]

@@ -208,3 +208,11 @@ def test_pytest_takes_the_cells_by_model_and_not_by_folder():
     lines = subprocess.run(words, cwd=ROOT, capture_output=True, text=True, check=True).stdout.splitlines()
     models = [line.partition("[")[2].partition("/")[0] for line in lines if "::" in line]
     assert models == [model for model in STANDARD_MODELS for _ in range(4 * 8)]
+
+
+def test_a_cell_names_its_unasked_packages(bench, ollama_server, saved, out):
+    ollama_server.reply(flake("pkgs.hello pkgs.cowsay"))
+    ran = bench(*ONE, *QUICK)
+    assert (ran.status, only(saved()).unasked, "unasked: cowsay" in ran.err) == (0, ["cowsay"], True)
+    assert "<dt>Unasked packages</dt><dd>cowsay</dd>" in (out / "report.html").read_text()
+    assert 'name="Unasked packages" value="cowsay"' in (out / "junit.xml").read_text()

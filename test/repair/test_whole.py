@@ -291,7 +291,7 @@ def test_an_interrupted_run_leaves_its_trace(run):
 
 
 def test_a_name_that_is_no_package_is_dropped_and_not_swapped_for_a_lookalike(run):
-    outcome = run(flake("pkgs.nodejs_22 pkgs.shello pkgs.cur pkgs.ripgrepp"))
+    outcome = run(flake("pkgs.nodejs_22 pkgs.shello pkgs.cur pkgs.ripgrepp"), files=NODE | {"NOTES": "$ ripgrep a\n"})
     assert held(outcome) == {"nodejs", "ripgrep"}
 
 
@@ -331,7 +331,8 @@ def test_a_model_cannot_consent_for_the_user(run):
     assert (held(outcome), str(outcome.best.author)) == ({"nodejs"}, "rule fix of tiny's flake")
     verdict = run(SELF_ALLOWED, repair="none").best.verdict
     assert (verdict.rung, [problem.cause for problem in verdict.problems]) == (Rung.REJECTED, [Cause.UNFREE])
-    assert run(SELF_ALLOWED, allow_unfree=True).best.text == SELF_ALLOWED
+    using = NODE | {"NOTES": "$ terraform-wrapper plan\n"}
+    assert run(SELF_ALLOWED, files=using, allow_unfree=True).best.text == SELF_ALLOWED
 
 
 def test_a_model_cannot_bring_back_what_the_user_left_out(run):

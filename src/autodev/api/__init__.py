@@ -20,7 +20,7 @@ from autodev.commands import prove as proving
 from autodev.commands import search as searching
 from autodev.commands import update as updating
 from autodev.commands.check import Drift, Stale  # noqa: F401
-from autodev.commands.generate import Result
+from autodev.commands.generate import Result, Suggestion  # noqa: F401
 from autodev.commands.plan import Finding, PlanReport  # noqa: F401
 from autodev.commands.proving import StepReport  # noqa: F401
 from autodev.commands.request import Request, for_new_flake

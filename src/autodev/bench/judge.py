@@ -14,7 +14,7 @@ from autodev.core.need import Evidence, Naming, Need
 from autodev.core.progress import Progress
 from autodev.core.settings import Settings
 from autodev.core.shell import Package, Shell
-from autodev.core.verdict import Origin, Problem, Rung, Verdict
+from autodev.core.verdict import Held, Origin, Problem, Rung, Verdict
 from autodev.flake.text import string
 from autodev.nix import diagnosis
 from autodev.nix.header import Header
@@ -24,9 +24,20 @@ from autodev.resolve import families, releases
 from autodev.resolve.catalog import catalog
 from autodev.resolve.plan import Plan, Requirement
 from autodev.verify.consent import Consent
+from autodev.verify.contents import Member
 from autodev.verify.ladder import Ladder
 
 Method = Literal["run", "evaluation"]
+# What goes with a command that a key requires, and so is never unasked.
+COMPANIONS = {
+    **dict.fromkeys(("sbt", "mvn", "gradle", "mill", "lein", "clojure", "kotlinc", "scala"), "java"),
+    **dict.fromkeys(("elixir", "mix", "gleam", "rebar3"), "erl"),
+    **dict.fromkeys(("pnpm", "yarn"), "node"),
+    "cargo": "rustc",
+    "cabal": "ghc",
+    "crystal": "shards",
+    "lua": "luarocks",
+}
 EMPTY_SHELL = """{
   inputs.nixpkgs.url = %s;
   outputs = { nixpkgs, ... }: { shell = nixpkgs.legacyPackages.%s.mkShell { }; };
@@ -40,6 +51,7 @@ class Judgement:
     rung: Rung
     problems: tuple[Problem, ...] = ()
     remark: str = ""
+    unasked: list[str] | None = None  # None when the shell does not evaluate
 
     @property
     def passed(self) -> bool:
@@ -68,17 +80,31 @@ def judge(
     verdict = climb(Rung.COMPLETE, [each for group in groups for each in group])
     if verdict.rung < Rung.EVALUATES:
         return Judgement(method, verdict.rung, verdict.problems)
+    extra = unasked(sample, verdict.held)
     faults = {problem.subject: problem for problem in verdict.problems}
     met = [next((each for each in group if each.need.name not in faults), None) for group in groups]
     if unmet := tuple(faults[group[0].need.name] for group, each in zip(groups, met, strict=True) if not each):
-        return Judgement(method, Rung.EVALUATES, unmet)
+        return Judgement(method, Rung.EVALUATES, unmet, unasked=extra)
     if method == "evaluation":
-        return Judgement(method, Rung.COMPLETE)
+        return Judgement(method, Rung.COMPLETE, unasked=extra)
     verdict = climb(Rung.RUNS, filter(None, met))
     if not all(consent.answers.values()):
         remark = "The shell would run code that the model wrote, so it was not entered. --yes allows that."
-        return Judgement("evaluation", Rung.COMPLETE, remark=remark)
-    return Judgement(method, verdict.rung, verdict.problems)
+        return Judgement("evaluation", Rung.COMPLETE, remark=remark, unasked=extra)
+    return Judgement(method, verdict.rung, verdict.problems, unasked=extra)
+
+
+def unasked(sample: Sample, held: Iterable[Held]) -> list[str]:
+    """The packages that the shell lists itself, and that the key neither requires nor calls harmless."""
+    required = [each for group in requirements(sample) for each in group]
+    optional = [*sample.optional, *(COMPANIONS[e.command] for e in required if e.command and e.command in COMPANIONS)]
+    optional += ["pkg-config"] * bool(sample.libraries)
+    harmless = [attr for name in optional for attr in (name, *_providers(name))]
+    pnames = {info.pname for attr in harmless if (info := catalog().info(attr))}
+    pnames = pnames.union(optional, *(each.pnames for each in required))
+    commands = [*optional, *(each.command for each in required if each.command)]
+    members = (Member(each.pname, each.version, each.main) for each in held if each.direct)
+    return sorted({m.pname for m in members if not (m.is_one_of(pnames) or any(map(m.gives, commands)))})
 
 
 def requirements(sample: Sample) -> Iterator[list[Requirement]]:

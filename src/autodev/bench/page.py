@@ -55,6 +55,7 @@ def figures(result: Result) -> list[tuple[str, str]]:
         ("Judged by", result.judged_by),
         ("Rung", result.rung),
         ("Author", result.author),
+        ("Unasked packages", "" if result.unasked is None else ", ".join(result.unasked) or "none"),
         ("Attempts", str(result.attempts or "")),
         ("Passing attempt", str(result.passing_attempt or "")),
         ("Tokens", f"{result.tokens_in:,} in, {result.tokens_out:,} out" if result.attempts else ""),
@@ -143,7 +144,8 @@ def _suite(suite: str, results: Sequence[Result], anchors: dict[Group, str]) -> 
         )
     if rows:
         yield tag("h3", "Authors of the passing flakes, and what was spent")
-        header = ["Model", *(f"By {kind}" for kind in scores.AUTHORS), "Time", "Tokens in", "Tokens out", "Cost"]
+        header = ["Model", *(f"By {kind}" for kind in scores.AUTHORS), "Unasked packages a shell"]
+        header += ["Time", "Tokens in", "Tokens out", "Cost"]
         yield _table(header, ([name, *_spent(own)] for name, own in rows.items()))
 
 
@@ -151,6 +153,7 @@ def _spent(results: Sequence[Result]) -> list[str]:
     authors = Counter(scores.author(result) for result in results if result.status == "passed")
     return [
         *(str(authors[kind] or "") for kind in scores.AUTHORS),
+        scores.unasked(results),
         scores.duration(sum(result.seconds for result in results)),
         f"{sum(result.tokens_in for result in results):,}",
         f"{sum(result.tokens_out for result in results):,}",

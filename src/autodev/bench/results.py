@@ -63,6 +63,7 @@ class Result:
     cost: float | None = None
     flake: str = ""
     transcript: str = ""
+    unasked: list[str] | None = None  # the shell's packages that the key does not call for; None if it was not judged
 
 
 @dataclass

@@ -17,7 +17,7 @@ from autodev.system.storage import bundled
 
 FORMAT = 1
 STANDARD, OWN, EVERY_SUITE = "standard", "own", "all"
-KEYS = ("version", "suite", "workflow", "commands", "libraries", "versions")
+KEYS = ("version", "suite", "workflow", "commands", "libraries", "versions", "optional")
 # These would give the answer away.
 WITHHELD = (ANSWER_KEY, "flake.nix", "flake.lock")
 
@@ -30,6 +30,7 @@ class Sample:
     commands: tuple[tuple[str, ...], ...]  # of each group, any one will do
     libraries: tuple[tuple[str, ...], ...]  # attributes of nixpkgs, grouped likewise
     versions: Mapping[str, Constraint]
+    optional: tuple[str, ...] = ()  # commands and attributes that are harmless; any other package is unasked
 
     @property
     def name(self) -> str:
@@ -113,7 +114,7 @@ def _read(root: Path, key: Mapping[str, Any]) -> Sample:
         if not isinstance(text, str) or not (constraint := ranges.comparisons(text)):
             raise ValueError(f'the version of {name} must be a range such as ">=22,<23"')
         versions[name] = constraint
-    return Sample(root, suite, workflow, commands, libraries, versions)
+    return Sample(root, suite, workflow, commands, libraries, versions, _texts(key, "optional"))
 
 
 def _texts(key: Mapping[str, Any], name: str) -> tuple[str, ...]:

@@ -86,6 +86,12 @@ def cost(results: Iterable[Result]) -> str:
     return f"${sum(known):.4f}" if known else ""
 
 
+def unasked(results: Iterable[Result]) -> str:
+    """The mean number of unasked packages in the shells that were judged."""
+    counts = [len(result.unasked) for result in results if result.unasked is not None]
+    return f"{sum(counts) / len(counts):.1f}" if counts else ""
+
+
 def methods(results: Iterable[Result]) -> str:
     """How the passes were earned, as a sentence."""
     counts = Counter(result.judged_by for result in results if result.status == "passed")

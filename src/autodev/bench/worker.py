@@ -56,6 +56,7 @@ def work(order: Order, folder: Path) -> Result:
     files = plan.shell.files, candidate.flake.edits
     judgement = judge(sample, copy, candidate.text, request.settings, order.method, candidate.origin, *files)
     result = replace(result, judged_by=judgement.method, rung=str(judgement.rung), detail=judgement.remark)
+    result = replace(result, unasked=judgement.unasked)
     if judgement.passed:
         return replace(result, status="passed")
     # What the rules had to leave out, such as an unfree package, often is the reason.

@@ -180,6 +180,7 @@ def _line(result: Result) -> str:
     outcome = f"{scores.author(result)}{attempt}" if result.status == "passed" else result.failure
     what = " ".join(filter(None, (cell.model, cell.prompt, cell.project, f"#{cell.repeat}" * (cell.repeat > 1))))
     why = f" {result.detail}" if result.status == "not_run" else ""
+    why += f" unasked: {', '.join(result.unasked)}" if result.unasked else ""
     return f"{page.STATUS[result.status]:<7} {what} ({outcome}, {scores.duration(result.seconds)}){why}"
 
 
@@ -215,7 +216,7 @@ def _table(every: Sequence[Result]) -> None:
         title = Text(c.printable(f"{name}, {suite} suite"), style="bold")
         table = Table(title=title, title_justify="left", box=box.SIMPLE_HEAD, pad_edge=False)
         table.add_column("Prompt", overflow="fold")
-        for heading in ("Passed", "95% interval", "Time", "Tokens"):
+        for heading in ("Passed", "95% interval", "Unasked", "Time", "Tokens"):
             table.add_column(heading, justify="right", no_wrap=True)
         rows = scores.grouped(own, lambda result: result.cell.prompt)
         whole = [result for result in own if result.cell.written_whole]
@@ -223,7 +224,6 @@ def _table(every: Sequence[Result]) -> None:
         for prompt, part in [*rows.items(), *totals]:
             score, tokens = scores.score(part), sum(result.tokens_in + result.tokens_out for result in part)
             time = scores.duration(sum(result.seconds for result in part))
-            table.add_row(
-                Text(c.printable(prompt)), str(score), score.interval, time, f"{tokens:,} {scores.cost(part)}"
-            )
+            spent = time, f"{tokens:,} {scores.cost(part)}"
+            table.add_row(Text(c.printable(prompt)), str(score), score.interval, scores.unasked(part), *spent)
         Console().print(table)

@@ -104,7 +104,7 @@ def command(
         if result.proof:
             terminal.alert("\n".join(account(result.proof)))
         raise typer.Exit(exit_status(result.proof) if result.proof else 1)
-    for note in result.notes:
+    for note in (*result.notes, *map(str, result.suggestions)):
         (terminal.alert if note in result.not_carried else terminal.note)(note)
     (terminal.note if dry_run or as_json or quiet else c.say)(_summary(result, folder))
     for line in unmet:

@@ -13,6 +13,7 @@ from autodev.core.errors import AutodevError, InputError
 from autodev.core.need import Need, Weight
 from autodev.core.notice import Notice, worded
 from autodev.core.shell import DEFAULT, Shell
+from autodev.core.step import Step
 from autodev.core.verdict import DRIFT, Lack, Origin, Rung, Verdict
 from autodev.core.version import parse_version, show_version
 from autodev.flake import shells
@@ -59,6 +60,7 @@ class Proposal:
     needs: tuple[Need, ...] = ()  # those that a run found, to record too
     held: tuple[str, ...] = ()  # the words that were asked for, each with the version that the shell has for it
     shell: Shell | None = None  # the one whose own choices they are; None is the whole project
+    steps: tuple[Step, ...] = ()  # those that a model chose, to record too
 
     @property
     def diff(self) -> str:
@@ -122,9 +124,10 @@ def apply(proposal: Proposal) -> Applied:
     """Writes the flake and records the choices, or does neither. The result is plain data, which `revert` takes."""
     root = proposal.root
     applied = files.to_write(root, proposal.before, proposal.after, proposal.verdict.lock)
-    if proposal.added or proposal.removed or proposal.needs:
+    if proposal.added or proposal.removed or proposal.needs or proposal.steps:
         old = files.read(root, config.PROJECT_FILE)
-        new = config.with_recorded(root, proposal.added, proposal.removed, proposal.needs, shell=proposal.shell)
+        choices = proposal.added, proposal.removed, proposal.needs
+        new = config.with_recorded(root, *choices, shell=proposal.shell, steps=proposal.steps)
         if new != old:
             applied[config.PROJECT_FILE] = old, new
     files.replace(root, applied)

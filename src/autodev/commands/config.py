@@ -17,6 +17,7 @@ from autodev.core.need import PROJECT_FILE as PROJECT_FILE
 from autodev.core.need import Naming, Need
 from autodev.core.settings import Declared, Settings
 from autodev.core.shell import SYSTEMS, Shell
+from autodev.core.step import Step
 from autodev.project import formats
 from autodev.project.decoding import decode
 from autodev.resolve.names import program
@@ -201,6 +202,7 @@ def with_recorded(
     nixpkgs: str | None = None,
     shell: Shell | None = None,
     moved: Mapping[str, Sequence[Need]] | None = None,
+    steps: Iterable[Step] = (),
 ) -> str:
     """The text of the project's file with these choices and needs. Its comments, layout and line ends are kept.
 
@@ -235,6 +237,8 @@ def with_recorded(
         document.pop("nixpkgs", None)
     for need in needs:
         _record(document, need)
+    for step in steps:
+        project_keys.record_step(document, step)
     for name, stated in (moved or {}).items():
         document.setdefault("moved", tomlkit.table(is_super_table=True))[name] = environment_keys.moved_table(stated)
     start = path.read_bytes()[:MAX_BYTES] if path.is_file() else b""

@@ -10,6 +10,7 @@ from autodev.commands.plan import ShellReport, shell_reports
 from autodev.commands.request import Request, for_new_flake
 from autodev.commands.unmet import UnmetNeed, described
 from autodev.core.notice import Notice, worded
+from autodev.core.settings import Settings
 from autodev.core.verdict import Cause, Origin, Problem, Rung
 from autodev.flake import beside
 from autodev.flake.source import LOCK, MAIN, Flake
@@ -18,8 +19,24 @@ from autodev.repair.candidate import Candidate
 from autodev.repair.loop import Stop
 from autodev.repair.planner import Planner
 from autodev.verify import project_code
+from autodev.verify.proof import Proof
 
 OUTPUT_LINES = 20
+
+
+@dataclass(frozen=True)
+class Suggestion:
+    """A package that a model named and that the shell was not given, since nothing bears it out."""
+
+    package: str
+    model: str
+    file: str
+    line: int | None
+    command: str  # which adds it
+
+    def __str__(self) -> str:
+        place = f"{self.file}:{self.line}" if self.line else self.file
+        return str(Notice("repair.suggested", place=place, **asdict(self)))
 
 
 @dataclass
@@ -46,6 +63,7 @@ class Result:
     shells: list[ShellReport] = field(default_factory=list)  # where the rules wrote the flake
     files: dict[str, str] = field(default_factory=dict)  # those beside the flake, with their text; none in a dry run
     not_carried: list[str] = field(default_factory=list)  # from other tools' files; each is among the notes too
+    suggestions: list[Suggestion] = field(default_factory=list)
 
     def to_json(self) -> dict[str, Any]:
         fields = asdict(self)
@@ -64,6 +82,7 @@ def generate(request: Request) -> Result:
     result, best = _result(planner, outcome), outcome.best
     if verifier.proof:
         result.proof = proving.report(verifier.proof, outcome)
+        _add_spent(result, verifier.proof, settings)
     if not (best and outcome.accepted):
         result.error = _failure(planner, outcome, verifier.target)
         return result
@@ -80,7 +99,8 @@ def generate(request: Request) -> Result:
             each for each in best.plan.shell.others if best.origin is Origin.RULES or each.name in best.verdict.shells
         ]
         found, moved = proving.found_needs(planner, best), moving.to_record(planner)
-        written = writing.write(root, settings, best.text, best.verdict.lock, named, found, parts, moved, result.files)
+        lock, steps = best.verdict.lock, proving.found_steps(planner, verifier.proof, best)
+        written = writing.write(root, settings, best.text, lock, named, found, parts, moved, result.files, steps)
         result.written = written.files
         result.notes += worded(written.notes)
         result.warnings += worded(written.warnings)
@@ -88,6 +108,14 @@ def generate(request: Request) -> Result:
         result.notes.append(str(Notice("services.inlined", names=list(result.files))))
         result.flake, result.files = beside.inlined(best.flake), {}
     return result
+
+
+def _add_spent(result: Result, proof: Proof, settings: Settings) -> None:
+    """What it took to choose the steps."""
+    for model, reply in proof.replies:
+        result.tokens_in, result.tokens_out = result.tokens_in + reply.tokens_in, result.tokens_out + reply.tokens_out
+        if (cost := reply.cost(settings.prices.get(model))) is not None:
+            result.cost = (result.cost or 0) + cost
 
 
 def _nixpkgs_in(root: Path) -> str | None:
@@ -103,6 +131,10 @@ def _result(planner: Planner, outcome: solve.Outcome) -> Result:
     best, usage, settings = outcome.best, outcome.usage, planner.settings
     result = Result(outcome.accepted, str(Rung.REJECTED), "", usage.attempts, "", [], trace=usage.trace)
     result.tokens_in, result.tokens_out, result.cost = usage.tokens_in, usage.tokens_out, usage.cost
+    result.suggestions = [
+        Suggestion(attr, need.evidence.author, need.evidence.file, need.evidence.line, f"autodev add {attr}")
+        for attr, need in outcome.suggestions.items()
+    ]
     warnings: list[object] = [*planner.project.warnings, *(best or planner).plan.warnings]
     if best:
         verdict = best.verdict

@@ -23,20 +23,41 @@ def read_workflow(value: Any) -> dict[Phase, tuple[Step, ...]]:
     shape = 'a table of install, build and test, each a list such as ["make", { run = "npm test", folder = "web" }]'
     if not isinstance(value, Mapping) or not set(value) <= set(Phase):
         raise ValueError(shape)
-    evidence, workflow = Evidence(PROJECT_FILE, None, "names it", Weight.USER, "user"), {}
+    workflow = {}
     for phase, entries in value.items():
         steps = []
         for entry in entries if isinstance(entries, list) else [entries]:
             fields = entry if isinstance(entry, Mapping) else {"run": entry}
             command, folder = fields.get("run"), fields.get("folder", "")
-            if set(fields) - {"run", "folder"} or not (isinstance(command, str) and isinstance(folder, str)):
+            texts = all(isinstance(text, str) for text in fields.values())
+            if set(fields) - {"run", "folder", "author", "from"} or not (isinstance(command, str) and texts):
                 raise ValueError(shape)
             folder = posixpath.normpath(folder)
             if not command.strip() or folder.split("/")[0] in ("", ".."):
                 raise ValueError("steps that each have a command, and a folder inside the project")
-            steps.append(Step(Phase(phase), command, "" if folder == "." else folder, evidence))
+            steps.append(Step(Phase(phase), command, "" if folder == "." else folder, _chosen_by(fields)))
         workflow[Phase(phase)] = tuple(steps)
     return workflow
+
+
+def _chosen_by(fields: Mapping[str, str]) -> Evidence:
+    author, place = fields.get("author", "user"), fields.get("from", "the docs")
+    if not f"{author}{place}".isprintable():
+        raise ValueError("steps whose `author` and `from` are each one line of text")
+    why = "names it" if author == "user" else f"says that {author} chose it from {place}"
+    return Evidence(PROJECT_FILE, None, why, Weight.USER, author)
+
+
+def record_step(document: Any, step: Step) -> None:
+    """Adds a step that a model chose to a document of tomlkit's. `read_workflow` gives it back."""
+    import tomlkit
+
+    entry = tomlkit.inline_table()
+    fields = {"run": step.command, "folder": step.folder, "author": step.evidence.author, "from": step.evidence.place}
+    entry.update({key: text for key, text in fields.items() if text})
+    workflow = document.setdefault("workflow", tomlkit.table())
+    lines = not isinstance(workflow, tomlkit.items.InlineTable)
+    workflow.setdefault(str(step.phase), tomlkit.array().multiline(lines)).append(entry)
 
 
 def read_needs(value: Any) -> tuple[Need, ...]:

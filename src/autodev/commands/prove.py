@@ -39,9 +39,10 @@ def prove(request: Request) -> Proven:
         outcome = replace(outcome, best=outcome.checked[0])
     best = outcome.best
     assert best
-    repair = change.Proposal(
-        root, flake, best.flake, best.verdict, best.fixes, needs=proving.found_needs(planner, best)
-    )
-    written = list(change.apply(repair)) if repair.diff and not request.settings.dry_run else []
+    needs, steps = proving.found_needs(planner, best), proving.found_steps(planner, verifier.proof, best)
+    repair = change.Proposal(root, flake, best.flake, best.verdict, best.fixes, needs=needs, steps=steps)
+    written = list(change.apply(repair)) if (repair.diff or steps) and not request.settings.dry_run else []
+    if steps and written:
+        request.progress.note(str(Notice("prove.kept_steps", model=steps[0].evidence.author)))
     standing, proof = report(planner, best.flake, best.verdict, Rung.RUNS), proving.report(verifier.proof, outcome)
     return Proven(standing, proof, best.author, best.fixes, repair.diff, written, outcome.advice, outcome.usage)

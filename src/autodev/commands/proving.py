@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
+from typing import TYPE_CHECKING
 
 from autodev.commands.request import Request
 from autodev.core.errors import AutodevError, InputError
@@ -18,6 +19,9 @@ from autodev.repair.planner import Planner
 from autodev.repair.solve import Outcome
 from autodev.resolve.catalog import catalog
 from autodev.verify.proof import Proof, given_steps
+
+if TYPE_CHECKING:
+    from autodev.llm.base import Reply
 
 
 @dataclass(frozen=True)
@@ -34,6 +38,7 @@ class StepReport:
     status: int | None = None
     seconds: float | None = None
     shell: str = DEFAULT
+    author: str = "rules"  # who chose it: or "user", or a model's name
 
     def __str__(self) -> str:
         place = f"{self.file}:{self.line}" if self.line else self.file
@@ -64,7 +69,13 @@ def agreed_proof(request: Request, planner: Planner) -> Proof:
 
     nix, settings = planner.connection.nix, request.settings
     assert nix
-    if not (steps := given_steps(settings.run, planner.name) or planner.steps):
+    steps = given_steps(settings.run, planner.name) or planner.steps
+    replies: list[tuple[str, Reply]] = []
+    if not steps and settings.models:
+        from autodev.repair.models.workflow import chosen_steps
+
+        steps = chosen_steps(planner, replies)
+    if not steps:
         raise AutodevError(str(Notice("prove.no_steps", root=request.project.root)))
     # Bubblewrap runs outside the sandbox, so it never comes from a nixpkgs that the project names.
     own = settings.nixpkgs if settings.nixpkgs != settings.project_nixpkgs else None
@@ -74,13 +85,13 @@ def agreed_proof(request: Request, planner: Planner) -> Proof:
     warning = f"{copy.unsandboxed}\n" if copy.unsandboxed else ""
     if not request.consent.to_run(listing, Notice("prove.will_run", warning=warning, where=where, steps=listing)):
         raise InputError(str(Notice("prove.declined")))
-    return Proof(steps, copy, for_proof(planner, steps))
+    return Proof(steps, copy, for_proof(planner, steps), replies)
 
 
 def step_reports(steps: Sequence[Step], ran: Sequence[Ran] = ()) -> list[StepReport]:
     reports = [
-        StepReport(str(e.phase), e.command, e.folder, e.evidence.file, e.evidence.line, e.evidence.why, shell=e.shell)
-        for e in steps
+        StepReport(str(e.phase), e.command, e.folder, by.file, by.line, by.why, shell=e.shell, author=by.author)
+        for e, by in ((step, step.evidence) for step in steps)
     ]
     for number, each in enumerate(ran):
         result = "timed_out" if each.timed_out else "passed" if each.passed else "failed"
@@ -113,6 +124,13 @@ def found_needs(planner: Planner, best: Candidate) -> tuple[Need, ...]:
     """The needs that the runs found, and that autodev.toml does not have yet."""
     found = (need for need in best.plan.needs if need.evidence.file == PROJECT_FILE and need not in planner.needs)
     return tuple(replace(need, shell=planner.name) if planner.is_one_of_several else need for need in found)
+
+
+def found_steps(planner: Planner, proof: Proof | None, best: Candidate) -> tuple[Step, ...]:
+    """The steps that a model has just chosen, for autodev.toml, unless their run suggests that they are wrong."""
+    run, failure = best.verdict.run, best.verdict.failure
+    borne_out = run and run.ran and not (failure and failure.blame is Blame.UNKNOWN)
+    return proof.steps if proof and proof.replies and borne_out and not planner.is_one_of_several else ()
 
 
 def _dropped(outcome: Outcome) -> list[Candidate]:

@@ -14,6 +14,7 @@ from autodev.core.need import Need
 from autodev.core.notice import Notice
 from autodev.core.settings import Settings
 from autodev.core.shell import Shell
+from autodev.core.step import Step
 from autodev.detect.sources.services import ENV_EXAMPLES
 from autodev.project import git
 from autodev.system.storage import exclusive, write_together
@@ -51,18 +52,20 @@ def write(
     parts: Sequence[Shell] = (),
     moved: Mapping[str, Sequence[Need]] | None = None,
     beside: Mapping[str, str] | None = None,
+    steps: Sequence[Step] = (),
 ) -> Written:
     """Writes every file or none.
 
-    `named` are the project's files that the flake reads, which git must know of too. `needs` go into autodev.toml,
-    as does what has `moved` in from other tools' files. `parts` are the flake's named shells.
+    `named` are the project's files that the flake reads, which git must know of too. `needs` and `steps` go into
+    autodev.toml, as does what has `moved` in from other tools' files. `parts` are the flake's named shells.
     """
     written, batch = Written(), _Batch()
     with exclusive(root):
         require_room(root, settings)
         try:
-            if needs or moved:
-                recorded = config.with_recorded(root, needs=needs, moved=moved)
+            if needs or moved or steps:
+                recorded = config.with_recorded(root, needs=needs, moved=moved, steps=steps)
+                written.notes += [Notice("prove.kept_steps", model=step.evidence.author) for step in steps[:1]]
                 written.notes += [Notice("settings.moved", files=list(moved))] if moved else []
                 batch.contents[(root / config.PROJECT_FILE).resolve()] = recorded.encode()
                 written.files.append(config.PROJECT_FILE)

@@ -18,6 +18,10 @@ class Reply:
     seconds: float = 0.0
     truncated: bool = False  # the model was stopped before it had finished
 
+    def cost(self, price: tuple[float, float] | None) -> float | None:
+        """`price` is in dollars a million tokens: in, out."""
+        return (self.tokens_in * price[0] + self.tokens_out * price[1]) / 1e6 if price else None
+
 
 class ContextOverflowError(AutodevError):
     """The messages do not fit the model's window. Nothing was generated, so the caller may send fewer."""

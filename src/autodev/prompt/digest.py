@@ -29,6 +29,7 @@ class Digest:
     foreign: dict[str, list[str]]
     samples: dict[str, str]  # the start of one file of each foreign kind
     readable: Sequence[str]  # files that the model may ask for
+    sought: frozenset[str] = frozenset()  # the places that require something for which the rules found no package
 
     def __str__(self) -> str:
         more = ", ..." if len(self.shell) > MAX_LISTED else ""
@@ -74,6 +75,7 @@ def digest(project: Project, plan: Plan) -> Digest:
         foreign,
         {paths[0]: _start(project, paths[0]) for paths in foreign.values()},
         [path for path in list(dict.fromkeys(files))[: 4 * MAX_READABLE] if read(project, path)][:MAX_READABLE],
+        frozenset(need.evidence.place for need in plan.unmapped if need.required),
     )
 
 

@@ -133,10 +133,18 @@ def _names(passage: Passage, uncharted: bool) -> Iterator[str]:
             yield from _in_sentence(re.sub(r"`[^`]*`|\(?\w+://\S+", " ; ", passage.text), uncharted)
 
 
+def called_in(text: str) -> list[str]:
+    """The programs that a line of shell starts."""
+    return [name for name in _COMMAND.findall(_unquoted(text)) if name[0].islower()]
+
+
+def _unquoted(text: str) -> str:
+    return re.sub(r"""(?<!\S)\#(?!!).*|"[^"]*"|'[^']*'""", "", text)
+
+
 def _in_command(text: str) -> Iterator[str]:
-    text = re.sub(r"""(?<!\S)\#(?!!).*|"[^"]*"|'[^']*'""", "", text)
-    yield from (name for name in _COMMAND.findall(text) if name[0].islower())
-    for arguments in _INSTALL.findall(text):
+    yield from called_in(text)
+    for arguments in _INSTALL.findall(_unquoted(text)):
         for argument in arguments.split():
             if re.fullmatch(_NAME, name := argument.partition("@")[0].rpartition("/")[2]):
                 yield name

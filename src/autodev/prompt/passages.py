@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from functools import cache, cached_property
 
 from autodev.detect.scripts.programs import listed
+from autodev.detect.sources.docs import HEDGED, NEEDING
 from autodev.project.view import Project
 from autodev.prompt.ranking import Rank, by_rank, rank
 from autodev.prompt.tables import table
@@ -59,6 +60,17 @@ class Passage:
 
     def has(self, key: str) -> bool:
         return _terms(key).search(f"{self.heading} {self._wording}") is not None
+
+    @property
+    def is_about_workflow(self) -> bool:
+        """Whether its heading is about the build or the tests, and about nothing beside them."""
+        return bool(_terms("workflow").search(self.heading)) and not self.has("aside")
+
+    def demands(self, word: str) -> bool:
+        """Whether one of its sentences says outright that the build or the tests need this."""
+        sentences = (each for each in re.split(r"[.;!?] ", self._wording) if word.lower() in each.lower())
+        plain = [each for each in sentences if not HEDGED.search(each.replace("n't", " not"))]
+        return not self.has("aside") and any(NEEDING.search(e) and _terms("workflow").search(e) for e in plain)
 
     @property
     def _wording(self) -> str:

@@ -34,6 +34,7 @@ class Loop:
     max_rounds: int = 12  # of rule fixes on one flake; each costs a check by Nix
     max_attempts: int = 3  # answers, from all models together
     listeners: Sequence[Callable[[Candidate], None]] = ()  # each hears of every check
+    finishers: Sequence[Proposer] = ()  # the only ones that are asked once a flake is accepted; theirs must be too
 
     attempts: int = field(default=0, init=False)
     checked: list[Candidate] = field(default_factory=list, init=False)
@@ -51,9 +52,9 @@ class Loop:
             self.checked.append(candidate)
             for listener in self.listeners:
                 listener(candidate)
-            if self.accepted:
-                return Stop.ACCEPTED
             proposal = self._next_proposal()
+        if self.accepted:
+            return Stop.ACCEPTED
         if self._cleared:
             return Stop.NOT_THE_SHELL
         if self.attempts >= self.max_attempts:
@@ -79,7 +80,7 @@ class Loop:
 
     def _next_proposal(self) -> Candidate | None:
         seen = {candidate.key for candidate in self.checked}
-        for proposer in self.second_opinions if self._cleared else self.proposers:
+        for proposer in self.finishers if self.accepted else self.second_opinions if self._cleared else self.proposers:
             for proposal in proposer(self):
                 if isinstance(proposal, Notice):
                     if self.latest is self.best and proposal not in self.advice:
@@ -98,7 +99,7 @@ class Loop:
     def _is_better(self, candidate: Candidate) -> bool:
         if self.best is None or self.verifier.accepts(candidate.verdict):
             return True
-        if candidate.is_futile or candidate.rank < self.best.rank:
+        if self.accepted or candidate.is_futile or candidate.rank < self.best.rank:
             return False
         # With one fault mended and the next one showing, the rank is the same, and yet that is where to go on from.
         return candidate.rank > self.best.rank or (self.best in candidate.ancestors and candidate.hides_faults)

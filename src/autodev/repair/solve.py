@@ -2,12 +2,13 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from itertools import chain
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from autodev.core.need import Need
 from autodev.core.notice import Notice
 from autodev.core.verdict import Origin, Rung
 from autodev.repair.candidate import Candidate
@@ -41,6 +42,7 @@ class Outcome:
     best: Candidate | None  # None if nobody wrote a flake
     advice: tuple[Notice, ...] = ()
     usage: Usage = field(default_factory=Usage)
+    suggestions: Mapping[str, Need] = field(default_factory=dict)  # by attribute, a model's unconfirmed additions
 
     @property
     def accepted(self) -> bool:
@@ -61,15 +63,17 @@ def write(planner: Planner, verifier: Verifier) -> Outcome:
 
     # Rules alone must not pay for loading any of this.
     from autodev.repair.models.grounded import AddToPlan
+    from autodev.repair.models.unused import DropUnused
     from autodev.repair.models.whole import WriteWhole
     from autodev.repair.rules import packages, parts, shape
 
     if settings.prompt == "grounded":
-        return _run(planner, verifier, proposers, task=AddToPlan(planner))
+        outcome = _run(planner, verifier, proposers, task=(adding := AddToPlan(planner)))
+        return replace(outcome, suggestions=adding.suggestions(outcome.best))
     # Putting right comes before taking out.
     rules: list[Rule] = [shape.frame, packages.mend, plans.meet_needs, shape.trim, *_for_failed_steps(planner)]
     proposers.append(by_rules(Origin.MODEL, [*map(shape.heeding_the_user, rules), parts.add_shells] * full, planner))
-    return _run(planner, verifier, proposers, task=WriteWhole(planner))
+    return _run(planner, verifier, proposers, task=WriteWhole(planner), finishers=[DropUnused(planner)] * full)
 
 
 def mend(start: Candidate, planner: Planner, verifier: Verifier) -> Outcome:
@@ -146,6 +150,7 @@ def _run(
     proposers: Sequence[Proposer],
     start: Candidate | None = None,
     task: Task | None = None,
+    finishers: Sequence[Proposer] = (),
 ) -> Outcome:
     def announce(candidate: Candidate) -> None:
         # The fixes to the user's flake are told with its diff.
@@ -156,7 +161,9 @@ def _run(
         by_rules(origin, [plans.try_oldest_line], planner) for origin in Origin if planner.settings.repair == "full"
     ]
     start = start and replace(start, flake=start.flake.at(start.plan.shell.name))
-    loop = Loop(verifier, proposers, doubts, max_attempts=planner.settings.attempts, listeners=[announce])
+    loop = Loop(
+        verifier, proposers, doubts, max_attempts=planner.settings.attempts, listeners=[announce], finishers=finishers
+    )
     if task:
         from autodev.repair.models.reader import ReadFailure
         from autodev.repair.models.session import Session

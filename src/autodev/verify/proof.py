@@ -11,6 +11,7 @@ from autodev.core.shell import DEFAULT
 from autodev.core.step import Phase, Step
 
 if TYPE_CHECKING:
+    from autodev.llm.base import Reply
     from autodev.verify.places import Scratch
     from autodev.verify.servers import Servers
 
@@ -20,6 +21,7 @@ class Proof:
     steps: tuple[Step, ...]
     copy: Scratch | None = None  # None is the project's own folder, as for `--run`
     servers: Servers | None = None  # None starts none
+    replies: Sequence[tuple[str, Reply]] = ()  # of the models that were asked to choose the steps, with their names
 
 
 def given_steps(commands: Sequence[str], shell: str = DEFAULT) -> tuple[Step, ...]:

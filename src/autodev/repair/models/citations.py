@@ -7,7 +7,7 @@ from autodev.core.need import Evidence, Need, Weight
 from autodev.detect.run import toolchains
 from autodev.project.view import Project
 from autodev.prompt.digest import Digest
-from autodev.prompt.leads import Tool, tool_named
+from autodev.prompt.leads import Tool, called_in, tool_named
 from autodev.prompt.passages import MAX_FILE_BYTES, Passage, given, passages_of, words
 from autodev.resolve.catalog import catalog
 
@@ -38,6 +38,7 @@ class Addition:
     need: Need
     attr: str
     guessed_for: str = ""  # the extension that it is said to compile, where the project does not name it
+    firm: bool = True  # otherwise it is only a suggestion, until a run confirms it
 
 
 def check_claim(claim: Claim, project: Project, digest: Digest, model: str) -> Addition | None:
@@ -54,26 +55,42 @@ def check_claim(claim: Claim, project: Project, digest: Digest, model: str) -> A
     passage = (
         lead.passage if lead and lead.passage.file == file.path else _mention(project, file.path, tool, in_prose=True)
     )
+    kind = next((kind for kind, paths in digest.foreign.items() if file.path in paths), None)
     if passage:
         evidence = Evidence(
             file.path, passage.line, f"names {tool.name}, which {model} found needed", Weight.HINT, model
         )
-        return Addition(Need(tool.naming, tool.name, evidence), tool.attr)
-    kind = next((kind for kind, paths in digest.foreign.items() if file.path in paths), None)
+        firm = digest.uncharted or evidence.place in digest.sought or _is_more_than_a_mention(passage, tool)
+        return Addition(Need(tool.naming, tool.name, evidence), tool.attr, firm=firm)
     if kind and _may_be_its_compiler(tool):
         evidence = Evidence(file.path, None, f"needs {tool.name}, according to {model}", Weight.HINT, model)
-        return Addition(Need(tool.naming, tool.name, evidence), tool.attr, "" if lead else kind)
+        return Addition(
+            Need(tool.naming, tool.name, evidence), tool.attr, "" if lead else kind, digest.uncharted or bool(lead)
+        )
     raise BadCitationError(f"is not asked for in {file.path}")
 
 
-def find_use(project: Project, tool: Tool, model: str) -> Evidence | None:
+def _is_more_than_a_mention(passage: Passage, tool: Tool) -> bool:
+    """The docs say that the build or the tests need it, or run it to build or test.
+
+    Scripts, CI and containers do not count: the rules have read those, and found that the workflow does without.
+    """
+    names = _names(tool)
+    if not passage.in_docs:
+        return False
+    if passage.kind == "command":
+        return passage.is_about_workflow and not names.isdisjoint(called_in(passage.text))
+    return any(map(passage.demands, names))
+
+
+def find_use(project: Project, tool: Tool, model: str, *, in_prose: bool = False) -> Evidence | None:
     """Where the project runs, installs or is written for a tool that a model named with no citation."""
     names = _names(tool)
     for path in [path for path in project.paths if not _NO_WITNESS.search(path)][:MAX_FILES]:
         if path.endswith((f".{tool.name}", f".{tool.attr}")):
             return Evidence(path, None, f"is written for {tool.name}", Weight.HINT, model)
         text = project.file(path).read(MAX_FILE_BYTES) or ""
-        if any(name in text for name in names) and (passage := _mention(project, path, tool, in_prose=False)):
+        if any(name in text for name in names) and (passage := _mention(project, path, tool, in_prose=in_prose)):
             return Evidence(path, passage.line, f"uses {tool.name}", Weight.HINT, model)
     return None
 

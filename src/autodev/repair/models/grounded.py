@@ -7,8 +7,10 @@ from dataclasses import replace
 
 from autodev.core.author import Author, Role
 from autodev.core.message import Message
+from autodev.core.need import Need, recorded
 from autodev.core.notice import Notice
 from autodev.core.verdict import Cause
+from autodev.flake.render import rendered
 from autodev.llm import calls
 from autodev.llm.base import ContextOverflowError, Model, ModelTimeoutError
 from autodev.llm.replies import read_json
@@ -23,10 +25,12 @@ from autodev.repair.models.briefing import diagnosis
 from autodev.repair.models.citations import Addition, BadCitationError, Claim, check_claim
 from autodev.repair.models.session import Session
 from autodev.repair.planner import Planner
+from autodev.resolve.names import program
 from autodev.resolve.plan import Plan
 
 MAX_READS = 2
 MAX_SUBSETS = 12  # of a model's additions, tried when Nix refuses them together
+MAX_TRIALS = 3  # of suggestions after a failed step; each costs a run
 FILE_TOKENS = 400
 FAILURE_TOKENS = 200
 REPLY_TOKENS = 256
@@ -36,6 +40,12 @@ class AddToPlan:
     def __init__(self, planner: Planner) -> None:
         self._planner = planner
         self.stalled = False
+        self._doubtful: dict[str, Addition] = {}  # those that rest on a mention
+
+    def suggestions(self, best: Candidate | None) -> dict[str, Need]:
+        """By attribute, what the models named and nothing has borne out."""
+        held = {package.attr for package in best.plan.packages} if best else set()
+        return {attr: each.need for attr, each in self._doubtful.items() if attr not in held}
 
     def attempt(self, model: Model, session: Session) -> Iterator[Candidate]:
         planner, loop = self._planner, session.loop
@@ -44,7 +54,12 @@ class AddToPlan:
         failing = loop.best if loop.best and loop.best.verdict.has(Cause.COMMAND) else None
         planner.progress.step(f"Asking {model.name} what the rules missed")
         claims = _converse(planner, model, session, summary, diagnosis(failing, FAILURE_TOKENS) if failing else "")
-        yield from self._with_most_of(_additions(planner, model, summary, claims), model.name, loop)
+        additions = _additions(planner, model, summary, claims)
+        left_out = set(map(program, planner.settings.without_packages))
+        doubtful = [each for each in additions if not each.firm and program(each.attr) not in left_out]
+        self._doubtful |= {each.attr: each for each in doubtful}
+        yield from self._with_most_of([each for each in additions if each.firm], model.name, loop)
+        yield from self._on_trial(doubtful, model.name, loop)
         if not loop.best:
             session.remark(f"{model.name} named no package that the project bears out.")
         elif len(loop.checked) == checked or not loop.best.verdict.has(Cause.COMMAND):
@@ -69,6 +84,20 @@ class AddToPlan:
                 result = loop.result_of(proposal)
                 if result and result.verdict.has(Cause.COMMAND):
                     return
+
+    def _on_trial(self, doubtful: Sequence[Addition], model: str, loop: Loop) -> Iterator[Candidate]:
+        """One at a time while a step fails. The loop keeps one only if that step gets further with it."""
+        for each in doubtful[:MAX_TRIALS]:
+            best = loop.best
+            failed = best and best.verdict.run and best.verdict.run.failed
+            if not (best and failed) or loop.verifier.clears(best.verdict):
+                return
+            reason = f"{model} found that the {failed.step.phase} step needs {each.need.name}"
+            need = recorded(each.need, reason, model) if self._planner.settings.prove else each.need
+            plan = self._planner.extended(best.plan, [need])
+            if plan.unmet == best.plan.unmet and _extends(plan, best.plan, [replace(each, need=need)]):
+                fixed = best.fixed(rendered(plan.shell), [Notice("reader.added", model=model, what=each.attr)], plan)
+                yield replace(fixed, author=Author(Role.ADDITIONS, model), guess=need)
 
     def _with(self, additions: Sequence[Addition], model: str) -> Candidate | None:
         """The rules' flake with these additions, unless that loses anything."""

@@ -117,8 +117,7 @@ class Session:
         reply = model.chat(messages, schema=schema, max_tokens=max_tokens, steady=steady)
         self.loop.attempts += not self._answered
         self._answered = True
-        price = self._settings.prices.get(model.name)
-        cost = (reply.tokens_in * price[0] + reply.tokens_out * price[1]) / 1e6 if price else None
+        cost = reply.cost(self._settings.prices.get(model.name))
         self._calls.append((reply, cost))
         self._step(
             "call",

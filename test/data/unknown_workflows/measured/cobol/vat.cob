@@ -1,0 +1,5 @@
+       IDENTIFICATION DIVISION.
+       PROGRAM-ID. VAT.
+       PROCEDURE DIVISION.
+           DISPLAY "20".
+           STOP RUN.

@@ -1,0 +1,1 @@
+(defun front (queue) (car queue))

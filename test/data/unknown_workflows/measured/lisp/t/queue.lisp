@@ -1,0 +1,2 @@
+(load "../queue.lisp")
+(assert (= 1 (front (list 1))))

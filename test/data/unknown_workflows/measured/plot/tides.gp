@@ -1,0 +1,2 @@
+set terminal dumb
+plot sin(x)

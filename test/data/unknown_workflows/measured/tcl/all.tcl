@@ -1,0 +1,2 @@
+source initials.tcl
+exit [expr {[initials {a b}] ne "ab"}]

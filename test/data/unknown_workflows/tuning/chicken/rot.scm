@@ -1,0 +1,1 @@
+(define (rot n) (modulo (+ n 13) 26))

@@ -1,0 +1,2 @@
+include "totals";
+([{price: 1}, {price: 2}] | total) == 3

@@ -1,0 +1,1 @@
+def total: map(.price) | add;

@@ -1,0 +1,1 @@
+: banner ." hello" cr ;
