@@ -45,6 +45,10 @@ def gems(lock):
     return {"Gemfile": "", "Gemfile.lock": lock}
 
 
+GORM = {
+    "go.mod": "module a\nrequire gorm.io/driver/postgres v1.5.6\n",
+    "db/open.go": 'import "gorm.io/driver/postgres"\nvar db, _ = gorm.Open(postgres.Open(dsn))',
+}
 MYSQL = "mysql.createConnection({\n  host: 'localhost',\n})"
 FALLBACK = cmake("find_package(fmt QUIET)\nif(NOT fmt_FOUND)\nFetchContent_Declare(fmt URL f.tar)\nendif()")
 REQUIRED = [
@@ -124,9 +128,15 @@ REQUIRED = [
     ("cmd:pg_config", {"requirement.txt": "psycopg2", "a.py": ""}),
     ("cmd:micromamba", {"requirements.txt": "# $ conda create --name <env> --file <this file>", "a.py": ""}),
     ("pc:lapack", {"Makefile": "a:\n\t$(FC) a.f90 -llapack\n", "a.f90": "program a\nend\n"}),
+    ("service:mongodb", node("mongoose", "mongoose\n  .connect(process.env.URI)")),
+    ("service:postgresql", GORM),
+    ("lib:udunits2", {"a.R": "library(sf)"}),
+    ("pc:glu", cmake("add_library(glew glew/glew.c)") | {"glew/GL/glew.h": "#  include <GL/glu.h>"}),
     ("cmd:tsc", {"a.ts": "const a = 1"}),
 ]
 NOT_REQUIRED = [
+    ("service:mongodb", node("mongoose", "mongoose.connect(uri)") | {".env.example": "URI=mongodb+srv://a"}),
+    ("service:postgresql", GORM | {"db/other.go": "gorm.Open(sqlite.Open(path))"}),
     ("pc:zlib", cmake('option(Z "" OFF)') | {"z.c": "#include <zlib.h>"}),
     ("service:mongodb", node("mongoose", "mongoose.connect('mongodb://db.example.org/a')")),
     ("service:mongodb", node("mongoose", "// mongodb://localhost/a")),
@@ -206,6 +216,9 @@ def test_cmake_s_test_programs_run_without_add_test(project, programs, passes):
     [
         ({"requirements.txt": "Django>=3.1,<3.2\n"}, "python3", "<3.12"),
         ({"requirements.txt": "matplotlib==3.3.4\n"}, "python3", "<3.10"),
+        ({"a.php": "<?php mysql_connect($host);"}, "php", "<7"),
+        ({"A.java": "", "README.md": "Make sure that you build with JDK 11."}, "java", "11"),
+        ({"A.java": "", "system.properties": "java.runtime.version=1.8"}, "java", "8"),
         ({"a.py": "print 'a'\n"}, "python3", "2.7"),
         (PYTHON | readme("conda create -n a python=3.7"), "python3", "3.7"),
         (gems("GEM\n  specs:\n    railties (5.2.3)\n"), "ruby", "<3.0"),
@@ -241,3 +254,9 @@ def test_a_compose_file_does_not_stand_in_for_the_server_of_ci_s_tests(project, 
 def test_one_old_script_does_not_make_a_project_python_2(project):
     files = {"old.py": "print 'a'\n", "a.py": "print(1)\n", "b.py": '"""\nprint this\n"""\n'}
     assert not any(need.version for need in detect(project(files)))
+
+
+@pytest.mark.parametrize("rest", ["11+", "11 or later", "11.0.2 and above"])
+def test_a_floor_in_prose_is_no_pin(project, rest):
+    needs = detect(project({"A.java": "", "README.md": f"Make sure that it is Java {rest}."}))
+    assert not any(need.version and not need.version.allows("21") for need in needs)

@@ -128,6 +128,12 @@ def test_it_steps_to_a_neighbour(first):
     assert held(trees.plan(need("cmd:node", "18"))) == ["pkgs-24_05.nodejs_18"]
 
 
+def test_a_line_that_only_ci_prefers_gives_way_to_another_that_fits():
+    trees = Trees({"24.11": {"nodejs_18": "18.20.8"}})
+    plan = trees.plan(need("cmd:node", "<19"), need("cmd:node", "14", weight=Weight.HINT))
+    assert (held(plan), list(plan.unmet)) == (["pkgs-24_11.nodejs_18"], [])
+
+
 def test_the_steps_are_bounded_and_end_at_the_commit():
     trees = Trees({})
     plan = trees.plan(need("cmd:node", "18"))

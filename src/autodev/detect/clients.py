@@ -44,10 +44,17 @@ def _in_code(project: Project) -> dict[str, str]:
         paths = [path for path in paths if not (is_test(path) or SIDE.search(path) or ELSEWHERE.search(path))]
         paths = [path for path in paths if not re.search(known["every-connection"], path)]
         places: dict[str, str] = {}
-        embedded = False
+        opened: dict[str, str] = {}
+        embedded = hosted = False
         for file, text in _texts(project, paths, *known["hosts"], *known["marks"].split()):
-            embedded = embedded or re.search(known["embedded"], text.lower()) is not None
-            places = _servers(file, text.lower(), "code") | places
+            text = text.lower()
+            embedded = embedded or re.search(known["embedded"], text) is not None
+            hosted = hosted or re.search(known["hosted"], text) is not None
+            places = _servers(file, text, "code") | places
+            for service, server in known["servers"].items():
+                if "opens" in server and (match := re.search(server["opens"], text)):
+                    opened.setdefault(service, _place(file, match))
+        places = places if hosted else opened | places
         choice = embedded or places.keys() >= SQL
         _coded[project] = {service: place for service, place in places.items() if not (choice and service in SQL)}
     return _coded[project]

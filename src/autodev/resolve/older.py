@@ -29,6 +29,9 @@ def offer(
     for key in sorted(lines, key=lambda key: len(lines[key].places)):
         others = [info for info in offered[key] if not lines[key].whole.allows(info.version)]
         info = _find(draft, lines[key], list(lines.values()))
+        # CI's line was only a preference, and another that fits is better than a version that does not.
+        if not info and (newest := line_for(key, replace(versions[key], hints=[]))) and newest != lines[key]:
+            info = _find(draft, newest, list(lines.values()))
         if info and not (info.insecure and len(others) < len(offered[key])):
             offered[key] = [*others, info]
     if ruby and not draft.confirmed:  # the table knows a branch's line, but not its patch

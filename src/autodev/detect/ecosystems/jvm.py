@@ -46,6 +46,7 @@ def detect(project: Project) -> Iterator[Detected]:
     for need in needs:
         first.setdefault((need.name, need.version, need.required, need.options, need.evidence.weight), need)
     yield from first.values()
+    yield from stated(project, "jvm") if needs else ()
     if pin := project.file(".java-version"):
         match = re.search(r"(?:^v?|[-@])(\d[\d._]*)", first_line(pin))
         if match and (version := Constraint.pinned(builds.modern(match[1]))):

@@ -29,6 +29,7 @@ def detect(project: Project) -> Iterator[Detected]:
                 yield replace(finding, required=False, version=None, options=())
     if not files and mainly(project, "php"):
         yield tool("php", project.file(source_paths(project, "php")[0]).cite("is PHP source"))
+        yield from stated(project, "php")
     pin = project.file(".php-version")
     if version := constraint(pin, "PHP", first_line(pin), Constraint.pinned):
         yield tool("php", pin.cite(f"pins PHP {version.text}", 1, Weight.PIN_FILE), version)
