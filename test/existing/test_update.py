@@ -186,3 +186,24 @@ def test_a_forced_generate_keeps_the_nixpkgs_unless_one_is_named(folder, autodev
             f"/nixos-{branch}"
             in autodev("generate", root, "--force", "--verify", "none", "--json", *flags).json["flake"]
         )
+
+
+@pytest.mark.nixpkgs
+def test_a_real_lock_moves_from_2024_to_the_current_tree(folder, autodev, monkeypatch, tmp_path):
+    trees = config.load(tmp_path).override_inputs
+    old = trees.get("nixpkgs-24_05", "github:NixOS/nixpkgs/nixos-24.05")
+    if trees and not trees.keys() >= {"nixpkgs", "nixpkgs-24_05"}:
+        pytest.skip("the overrides name no tree of 2024")
+    monkeypatch.delenv("AUTODEV_OVERRIDE_INPUTS", raising=False)  # the flake's one input is that tree itself
+    root = folder({"flake.nix": flake("pkgs.jq pkgs.go_1_21 pkgs.pkgconf").replace(NIXPKGS, old)})
+    assert autodev("update", root, "--json").json["written"] == ["flake.lock"]
+    before = revisions(root)
+
+    result = autodev("update", root, "--nixpkgs", trees.get("nixpkgs", NIXPKGS), "--json").json
+    assert (result["ok"], result["written"]) == (True, ["flake.lock", "flake.nix"])
+    assert result["inputs"] == [{"name": "nixpkgs", "before": before["nixpkgs"], "after": revisions(root)["nixpkgs"]}]
+    assert revisions(root) != before
+    changes = {each["name"]: (each["before"], each["after"]) for each in result["changes"]}
+    assert changes["jq"][0] == "1.7.1" < changes["jq"][1]
+    assert changes["go"][0].startswith("1.21.") and changes["go"][1]
+    assert autodev("check", root).status == 0
