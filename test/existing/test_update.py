@@ -205,5 +205,6 @@ def test_a_real_lock_moves_from_2024_to_the_current_tree(folder, autodev, monkey
     assert revisions(root) != before
     changes = {each["name"]: (each["before"], each["after"]) for each in result["changes"]}
     assert changes["jq"][0] == "1.7.1" < changes["jq"][1]
-    assert changes["go"][0].startswith("1.21.") and changes["go"][1]
+    assert changes["go"][0].startswith("1.21.")
+    assert changes["go"][1]
     assert autodev("check", root).status == 0
