@@ -260,3 +260,22 @@ def test_one_old_script_does_not_make_a_project_python_2(project):
 def test_a_floor_in_prose_is_no_pin(project, rest):
     needs = detect(project({"A.java": "", "README.md": f"Make sure that it is Java {rest}."}))
     assert not any(need.version and not need.version.allows("21") for need in needs)
+
+
+def serving(*images):
+    blocks = "".join(f"      s{number}: {{image: '{image}'}}\n" for number, image in enumerate(images))
+    return GO | {path: f"{text}    services:\n{blocks}" for path, text in job("go test ./...").items()}
+
+
+@pytest.mark.parametrize(
+    ("images", "packages", "unmet"),
+    [
+        (["nats:2", "bitnami/kafka:3.7"], ["apacheKafka", "go", "nats-server"], []),
+        (["example.org/mssql/server:2022-latest"], ["go"], ["sqlservr"]),
+        (["example.org/mssql/server:2022-latest", "postgres"], ["go", "postgresql"], []),
+        (["example.org/our/server"], ["go"], []),
+    ],
+)
+def test_any_known_server_of_ci_s_tests_is_held_or_unmet(folder, autodev, images, packages, unmet):
+    result = autodev("generate", folder(serving(*images)), "--dry-run", "--verify", "none", "--json").json
+    assert (sorted(result["packages"]), [each["name"] for each in result["unmet"]]) == (packages, unmet)

@@ -48,6 +48,11 @@ def image_name(image: str) -> tuple[str, str]:
     return name.lower(), tag
 
 
+def other_server(image: str, section: str) -> str | None:
+    """The command of the server in an image, among `other_servers` or `other_databases`."""
+    return _inverted(section).get(image_name(image.replace("mssql/", "mssql-"))[0])
+
+
 def server_version(image: str) -> Constraint | None:
     """The release line of the server in an image: 14 for `postgres:14.2-alpine` and `timescaledb:2.9-pg14`."""
     name, tag = image_name(re.sub(r"\$\{\w+:?-|\}", "", image))

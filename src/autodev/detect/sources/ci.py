@@ -1,13 +1,15 @@
 """CI jobs, whichever service runs them. Those that build and test on Linux speak for the project."""
 
 import re
+from collections.abc import Iterator
 from dataclasses import replace
 
 from autodev.core.need import Naming, Need, Weight
 from autodev.core.service import Detail
+from autodev.detect.base import tool
 from autodev.detect.limits import within
 from autodev.detect.scripts.follow import Workflow
-from autodev.detect.scripts.programs import IMAGE, image_name, listed, server_version, services
+from autodev.detect.scripts.programs import IMAGE, image_name, listed, other_server, server_version, services
 from autodev.detect.scripts.site import SIDE_JOB, Site, Trust
 from autodev.detect.scripts.tasks import Snippet, embedded
 from autodev.detect.sources import ci_github, ci_others
@@ -67,15 +69,7 @@ def _job(workflow: Workflow, job: Job, site: Site) -> None:
     file = job.file
     for image in job.images:
         base_image(workflow, image, file, file.line_of(image), site)
-    servers = {service: image for image in job.services if (service := services("names").get(image_name(image)[0]))}
-    # A project that is tested on several databases needs none of them in particular.
-    choice = {"postgresql", "mysql"} <= servers.keys() or ON_SQLITE.search(file.text)
-    for service, image in servers.items():
-        required = site.required and not (choice and service in ("postgresql", "mysql"))
-        evidence = file.cite(f"starts {image}{site.where}", image, Weight.HINT)
-        version = server_version(image) if site.required else None
-        options = (*IMAGE, (Detail.TESTED, "true"))
-        workflow.found.append(Need(Naming.SERVICE, service, evidence, version, required, options=options))
+    workflow.found += _servers(job, site)
     for step in job.steps:
         here = site.only_if(step.certain and not _is_side(HOUSEKEEPING.sub("", step.title)))
         if isinstance(step, JobCommand):
@@ -84,6 +78,25 @@ def _job(workflow: Workflow, job: Job, site: Site) -> None:
         else:
             for_tests = step.name in listed("runtimes") and _tests_follow(job, step)
             _setup(workflow, step, replace(here, trust=Trust.KNOWN) if for_tests else here)
+
+
+def _servers(job: Job, site: Site) -> Iterator[Need]:
+    file = job.file
+    servers = {service: image for image in job.services if (service := services("names").get(image_name(image)[0]))}
+    # A project that is tested on several databases needs none of them in particular.
+    choice = {"postgresql", "mysql"} <= servers.keys() or ON_SQLITE.search(file.text)
+    for service, image in servers.items():
+        required = site.required and not (choice and service in ("postgresql", "mysql"))
+        evidence = file.cite(f"starts {image}{site.where}", image, Weight.HINT)
+        version = server_version(image) if site.required else None
+        options = (*IMAGE, (Detail.TESTED, "true"))
+        yield Need(Naming.SERVICE, service, evidence, version, required, options=options)
+    alone = not (choice or servers.keys() & {"postgresql", "mysql"})
+    for section, required in (("other_servers", True), ("other_databases", alone)):
+        for image in job.services:
+            if command := other_server(image, section):
+                evidence = file.cite(f"starts {image}{site.where}", image)
+                yield tool(command, evidence, required=site.required and required)
 
 
 def _tests_follow(job: Job, setup: Setup) -> bool:
