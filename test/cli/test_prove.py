@@ -73,6 +73,14 @@ def test_python_steps_down_until_it_passes_but_not_below_the_projects_floor(prov
     assert len(ran.json["tried"]) == (status == 0)
 
 
+def test_the_projects_floor_is_tried_when_the_nearest_lines_fail(prove, twin, monkeypatch):
+    twin.needs("python3", "python312", "python311")
+    monkeypatch.setattr("autodev.repair.rules.plans.MAX_STEPS_DOWN", 1)
+    files = {"flake.nix": flake("pkgs.python3"), "pyproject.toml": '[project]\nrequires-python = ">=3.11"'}
+    root, ran = prove(files, "--run", TOO_NEW)
+    assert (ran.status, len(ran.json["tried"]), "python311" in (root / "flake.nix").read_text()) == (0, 1, True)
+
+
 def test_a_repair_is_kept_though_the_projects_own_test_then_fails(prove):
     root, ran = prove(makefile(JQ, "@echo 'AssertionError: 2 != 3'; exit 1"))
     assert (ran.status, ran.json["blame"], recorded(root)) == (1, "project", ["cmd:jq"])

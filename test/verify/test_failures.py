@@ -41,6 +41,11 @@ def test_a_real_failure_is_read(name):
         ("ModuleNotFoundError: No module named 'cgi'", "shell", "cmd:python3 <3.13 too-new"),
         ("  code: 'ERR_OSSL_EVP_UNSUPPORTED'", "shell", "cmd:node <17 too-new"),
         ("[ERR_PNPM_IGNORED_BUILDS] Ignored build scripts: sharp@0.34.1", "shell", "cmd:pnpm <11 too-new"),
+        (
+            "deps does not implement testing.testDeps (missing method InitRuntimeCoverage)",
+            "shell",
+            "cmd:go <1.23 too-new",
+        ),
         ("java.lang.NoSuchFieldError: Class com.sun.tools.javac.tree.JCTree$JCImport", "shell", "cmd:java too-new"),
         ("- a/b 1.0 requires php ~8.1.0 -> your php version (8.4.1) does not satisfy", "shell", "cmd:php ~8.1.0"),
         ("no version that satisfies the requirement a==1 (from versions: none)", "unknown", "cmd:python3 too-new"),

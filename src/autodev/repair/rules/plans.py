@@ -60,9 +60,13 @@ def meet_failed_command(candidate: Candidate, planner: Planner) -> Proposals:
 
 
 def step_down(candidate: Candidate, planner: Planner) -> Proposals:
-    """Tries older release lines, nearest first, of an interpreter that is too new for what the failed step ran."""
+    """Tries older release lines, nearest first, of an interpreter that is too new for what the failed step ran.
+
+    A known ceiling goes first, and the oldest line that the project allows goes last.
+    """
     failure = candidate.verdict.failure
-    for need in (need for need in (failure.needs if failure else ()) if need.values("too-new")):
+    too_new = (need for need in (failure.needs if failure else ()) if need.values("too-new"))
+    for need in sorted(too_new, key=lambda need: not need.version):
         family = families()[need.name]
         held = (each.version for each in candidate.verdict.held if each.pname in _pnames(candidate.plan, need))
         version = parse_version(next(held, ""))
@@ -80,6 +84,11 @@ def step_down(candidate: Candidate, planner: Planner) -> Proposals:
                 break
             yield from _with_needs(candidate, planner, [(older, why)])
             below = parse_version(chosen.version)[: family.line]
+        allowed = (e.version for e in candidate.plan.requirements if e.command == need.name and e.version)
+        floor = next((version.spans[0].low[: family.line] for version in allowed if version.spans), ())
+        if len(floor) == family.line and floor < below:
+            oldest = replace(need, version=Constraint.pinned(show_version(floor)), options=())
+            yield from _with_needs(candidate, planner, [(oldest, why)])
 
 
 def try_oldest_line(candidate: Candidate, planner: Planner) -> Proposals:
