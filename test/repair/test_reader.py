@@ -120,6 +120,15 @@ def test_a_variable_is_kept_only_with_a_value_that_passes(prove, autodev):
     assert 'APP_MODE = "quick"' in autodev("generate", root, "--dry-run", "--with", "jq").out
 
 
+def test_a_value_that_was_left_out_is_picked_from_the_words_around_the_variable(prove, ollama_server):
+    script = f"token={TOKEN}\n{MODE}"
+    _, ran = prove(script, says("set APP_MODE"), {"value": "test"}, says("set APP_MODE"), {"value": "quick"})
+    first, second = (each["format"]["properties"]["value"]["enum"] for each in ollama_server.requests[1::2])
+    assert (ran.status, ran.json["fixes"], ran.json["attempts"]) == (0, ["tiny set APP_MODE=quick"], 2)
+    assert ({"test", "quick"} <= {*first}, "test" in second) == (True, False)
+    assert TOKEN[4:] not in str(ollama_server.requests)
+
+
 def test_the_attempts_are_bounded_and_leave_nothing_behind(prove, ollama_server):
     _, ran = prove(MODE, *(says("set APP_MODE", value) for value in ("a", "$(id)", "c", "quick")))
     assert (ran.status, ran.json["written"], len(ollama_server.requests), len(ran.json["tried"])) == (1, [], 3, 2)
@@ -196,8 +205,15 @@ def candidate(folder):
     return Candidate.rendered(planner_for(root, Settings(verify="none")).plan)
 
 
-@pytest.mark.parametrize("name", ["LD_PRELOAD", "NODE_OPTIONS", "SKIP_TESTS", "UPDATE_SNAPSHOTS", "API_TOKEN"])
-def test_a_variable_that_runs_code_evades_a_check_or_is_secret_is_not_offered(candidate, name):
+def test_servers_that_the_log_does_not_name_are_told_apart_by_what_they_do(candidate):
+    about = {each.label: each.about for each in remedies.offered(candidate, "the server is down", None, ())}
+    assert ("caching" in about["start memcached"], "database" in about["start postgresql"]) == (True, True)
+
+
+@pytest.mark.parametrize(
+    "name", ["LD_PRELOAD", "NODE_OPTIONS", "SKIP_TESTS", "UPDATE_ALL", "API_TOKEN", "ERR_ASSERTION"]
+)
+def test_only_a_harmless_variable_is_offered(candidate, name):
     assert [each.label for each in remedies.variables(candidate, f"set {name} and APP_MODE")] == ["set APP_MODE"]
 
 

@@ -56,5 +56,13 @@ def listing(choices: Mapping[str, str]) -> str:
     return "\n".join(["Choices:", *lines, ", ".join(plain)])
 
 
+def value_question(name: str, usage: str) -> str:
+    return f'{usage}\nWhich value of {name} makes the step pass? Answer with that "value" alone.'.strip()
+
+
+def value_schema(values: Sequence[str]) -> Schema:
+    return closed({"value": choice(values)})
+
+
 def schema(choices: Mapping[str, str]) -> Schema:
     return closed({"cause": {"type": "string"}, "answer": choice(list(choices)), "value": {"type": "string"}})

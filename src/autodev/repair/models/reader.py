@@ -10,7 +10,7 @@ from dataclasses import dataclass, field, replace
 
 from autodev.core import environment
 from autodev.core.author import Author, Role
-from autodev.core.message import Message
+from autodev.core.message import Message, Schema
 from autodev.core.need import Naming, Need, recorded
 from autodev.core.notice import Notice
 from autodev.core.run import Blame, Ran
@@ -19,9 +19,11 @@ from autodev.flake.source import MAIN
 from autodev.llm import calls
 from autodev.llm.base import Model
 from autodev.llm.replies import read_json
+from autodev.project.data import Data
 from autodev.prompt import failure as prompt
+from autodev.prompt.budget import head
 from autodev.prompt.digest import excerpt
-from autodev.prompt.passages import read, telling_files
+from autodev.prompt.passages import MAX_FILE_BYTES, read, telling_files
 from autodev.prompt.tree import shown
 from autodev.repair.candidate import Candidate
 from autodev.repair.loop import Loop
@@ -37,6 +39,7 @@ from autodev.verify import failures
 
 MAX_QUESTIONS = 2  # searches and files, in one attempt
 MAX_FILES = 3  # that are offered
+MAX_SEARCHED = 200  # files, for a use of a variable
 FILE_TOKENS = 200
 REPLY_TOKENS = 96
 
@@ -136,6 +139,7 @@ class _Question:
         self._project, self._shell, self._loader = planner.project, shell, failures.loader(failed.output)
         self._own = {path.rpartition("/")[2]: path for path in reversed(self._project.paths)}
         log = prompt.log_end(failures.cleaned(failed.output), failures.errors(failed))
+        self._log, self._tried = log, tried
         # A variable may be given another value.
         self._spent = {each.label for each in tried.values() if each.verb is not Verb.SET}
         self._remedies: dict[str, Remedy] = {}
@@ -147,21 +151,50 @@ class _Question:
     def put_to(self, model: Model, session: Session) -> tuple[Remedy | str, str]:
         """A remedy, PROJECT, OTHER or nothing, and the value that goes with it."""
         while True:
-            if calls.size(self._messages) + REPLY_TOKENS > model.context:
-                raise calls.overflow(model.name, model.context)
-            reply = session.ask(model, self._messages, REPLY_TOKENS, prompt.schema(self._choices), steady=True)
-            if not (said := read_json(reply.text, ["answer"])) or said["answer"].text not in self._choices:
+            said = self._ask(model, session, prompt.schema(self._choices), "answer")
+            if not said or said["answer"].text not in self._choices:
                 return "", ""
             answer, value = said["answer"].text, said["value"].text.strip()
+            if remedy := self._remedies.get(answer):
+                if remedy.verb is Verb.SET and not value:
+                    value = self._value_of(remedy.need.name, model, session)
+                return remedy, value
             if answer != prompt.SEARCH and answer not in self._files:
-                return self._remedies.get(answer, answer), value
+                return answer, value
             self._left -= 1
             session.disclose(model, [self._files[answer]] if answer in self._files else [])
             found = self._search(value or said["cause"].text) if answer == prompt.SEARCH else self._show(answer)
-            self._messages += [
-                Message("assistant", json.dumps(said.value)),
-                Message("user", f"{found}\n{prompt.listing(self._choices)}"),
-            ]
+            self._messages.append(Message("user", f"{found}\n{prompt.listing(self._choices)}"))
+
+    def _ask(self, model: Model, session: Session, schema: Schema, key: str) -> Data | None:
+        if calls.size(self._messages) + REPLY_TOKENS > model.context:
+            raise calls.overflow(model.name, model.context)
+        reply = session.ask(model, list(self._messages), REPLY_TOKENS, schema, steady=True)
+        if said := read_json(reply.text, [key]):
+            self._messages.append(Message("assistant", json.dumps(said.value)))
+        return said
+
+    def _value_of(self, name: str, model: Model, session: Session) -> str:
+        """Small models name a variable and leave its value out. They get words to pick from, and a use of it."""
+        paths = sorted(self._project.paths, key=lambda path: path not in self._files.values())[:MAX_SEARCHED]
+        # Blanking is slow, so it is kept for the files that have the name.
+        likely = (path for path in paths if name in (self._project.file(path).read(MAX_FILE_BYTES) or ""))
+        holders = (path for path in likely if not is_secret(path) and name in read(self._project, path))
+        path, usage = next(holders, None), ""
+        if path:
+            lines = read(self._project, path).split("\n")
+            at = next(number for number, line in enumerate(lines) if name in line)
+            usage = head("\n".join(shown(e.strip()[:100]) for e in lines[max(at - 3, 0) : at + 4]), FILE_TOKENS)
+        told = "\n".join(line for line in self._log.split("\n") if name in line)
+        offered = [
+            each for each in remedies.values(name, f"{told}\n{usage}") if f"set {name} {each}" not in self._tried
+        ]
+        if not offered:
+            return ""
+        session.disclose(model, [path] if path else [])
+        self._messages.append(Message("user", prompt.value_question(name, f"{shown(path)}:\n{usage}" if path else "")))
+        said = self._ask(model, session, prompt.value_schema(offered), "value")
+        return said["value"].text.strip() if said else ""
 
     @property
     def _choices(self) -> dict[str, str]:

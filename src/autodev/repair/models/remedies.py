@@ -25,9 +25,13 @@ NEAR_BEST = 0.6  # of the best score, for a package to be offered
 MAX_OPTIONAL = 2
 MAX_VARIABLES = 3
 ABOUT_WORDS = 6
-_VARIABLE = re.compile(r"(?<![\w./-])(?:[A-Z][A-Z\d]*(?:_[A-Z\d]+)+|TZ|LANG)\b|(?<=[$'\"`])[A-Z]{3,}\b", re.ASCII)
+MAX_VALUES = 60
+# Node's error codes look like variables.
+_VARIABLE = re.compile(
+    r"(?<![\w./-])(?!ERR_)(?:[A-Z][A-Z\d]*(?:_[A-Z\d]+)+|TZ|LANG)\b|(?<=[$'\"`])[A-Z]{3,}\b", re.ASCII
+)
 # One word, or the address of a server on this machine.
-_VALUE = re.compile(r"\w[\w.+-]*(?:/[\w+-]+)*|(?:\w+://)?(?:localhost|127\.0\.0\.1)(?::\d+)?(?:/[\w/-]*)?", re.ASCII)
+_VALUE = re.compile(r"(?:\w+://)?(?:localhost|127\.0\.0\.1)(?::\d+)?(?:/[\w/-]*)?|\w[\w.+-]*(?:/[\w+-]+)*", re.ASCII)
 _RELEASE = re.compile(r"\d+(?:\.\d+){0,2}", re.ASCII)
 
 
@@ -107,6 +111,12 @@ def variables(candidate: Candidate, text: str) -> list[Remedy]:
     return free[-MAX_VARIABLES:]
 
 
+def values(name: str, text: str) -> list[str]:
+    """The words of the text that the variable could be set to."""
+    words = dict.fromkeys(match[0].rstrip(".") for match in _VALUE.finditer(text))
+    return [word for word in words if name not in word and "redacted" not in word][:MAX_VALUES]
+
+
 def _is_harmless(need: Need) -> bool:
     """It runs no code, turns off no check, and is no secret, which a flake must not hold."""
     setting = environment.shown(need)
@@ -129,7 +139,8 @@ def _services(candidate: Candidate, log: str) -> Iterator[Remedy]:
     named = [name for name, row in rows.items() if _names(log, [name, row["title"], str(row["port"])]) or name in finds]
     for name in named or (rows if re.search(table("failure")["connecting"], log) else ()):
         if name not in candidate.plan.shell.servers:
-            yield Remedy(Verb.START, Need(Naming.SERVICE, name, ASKED), f"port {rows[name]['port']}")
+            about = "".join(map(_about, catalog().providers(Naming.COMMAND, rows[name]["command"])[:1]))
+            yield Remedy(Verb.START, Need(Naming.SERVICE, name, ASKED), f"{about}, port {rows[name]['port']}")
 
 
 def _versions(candidate: Candidate) -> Iterator[Remedy]:
