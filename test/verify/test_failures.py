@@ -83,6 +83,20 @@ def test_a_missing_account_or_database_is_the_shells_fault(line):
     assert (failure.blame, failure.line) == (Blame.SHELL, line)
 
 
+@pytest.mark.parametrize(
+    ("file", "blame", "needs"),
+    [("dataclasses.py", "unknown", ["cmd:python3 too-new"]), ("site-packages/shop/cart.py", "project", [])],
+)
+def test_the_standard_library_refusing_an_import_may_be_too_new(file, blame, needs):
+    frames = (
+        f"cart.py:4: in <module>\n    @dataclass\n/env/lib/python3.13/{file}:9: in _get_field\n    raise ValueError"
+    )
+    failure = read(
+        ran(f"=== ERRORS ===\n___ ERROR collecting test_cart.py ___\n{frames}\nE   ValueError: mutable default")
+    )
+    assert (failure.blame, list(map(shown, failure.needs))) == (blame, needs)
+
+
 def test_a_module_whose_name_only_begins_like_a_removed_one_is_no_sign():
     assert read(ran("ModuleNotFoundError: No module named 'importlib_metadata'")).needs == ()
 
