@@ -23,6 +23,7 @@ def test_every_key_of_a_projects_config(autodev, release, folder):
 
 @pytest.mark.parametrize("source", ["file", "variables"])
 def test_every_key_of_the_users_config(source, autodev, release, standin, ollama_server, folder, monkeypatch):
+    standin.needs("nodejs_22", "curl")
     text = release.text("config/config.toml").replace("@NIXPKGS@", standin.overrides["nixpkgs"])
     if source == "variables":
         for key, value in tomllib.loads(text).items():

@@ -49,7 +49,7 @@ def test_rules_alone_load_no_model_code(folder):
 
 
 def test_each_thing_that_a_run_lacks_is_added_in_turn(run, standin):
-    standin.needs("pkg-config")
+    standin.needs("hello", "pkg-config", "libyaml")
     outcome = run(run=("hello", "pkg-config --cflags yaml-0.1"))
 
     assert outcome.best.verdict.rung is Rung.RUNS
