@@ -2,6 +2,7 @@
 
 import json
 import os
+import shutil
 import tomllib
 from pathlib import Path
 from xml.etree import ElementTree
@@ -58,7 +59,9 @@ def test_a_prompt_file_gives_the_same_prompt(name, autodev, release):
 def test_a_flake_that_it_wrote_is_sound_and_can_be_edited(name, autodev, release, standin):
     root = release.copy(f"flakes/{name}")
     assert autodev("check", root, "--json").json["rung"] == "complete"
-    assert autodev("fix", root, "--json").json["diff"] == ""
+    other = shutil.copytree(root, root.with_name("other"))
+    fixed, new = autodev("fix", other, "--json").json, autodev("generate", other, "--force", "--json").json
+    assert (fixed["rung"], fixed["flake"]) == ("complete", new["flake"])
     before = autodev("add", "-C", root, "curl", "--json").json
     assert (before["rung"], "curl" in before["packages"]) == ("complete", True)
     after = autodev("remove", "-C", root, "postgres", "--json").json
