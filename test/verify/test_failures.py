@@ -184,3 +184,18 @@ def test_a_run_with_no_test_is_told_from_one_with_some(none, some):
     )
     for outputs in ([some], [f"{none}\n{some}"], [none, some], [some, none]):
         assert no_test_ran([ran(output, 0) for output in outputs]) == ""
+
+
+@pytest.mark.parametrize(
+    ("line", "blame"),
+    [
+        ("KeyError: 'APP_MODE'", "unknown"),
+        ("KeyError: 'price'", "project"),
+        ("RuntimeError: API_ROOT is not set", "unknown"),
+        ("ValueError: the environment variable MODE is required", "unknown"),
+        ("AttributeError: module 'collections' has no attribute 'Gone'", "unknown"),
+        ("AttributeError: 'Cart' object has no attribute 'total'", "project"),
+    ],
+)
+def test_an_error_about_the_surroundings_is_not_known_to_be_the_projects(line, blame):
+    assert read(ran(f"{line}\nAssertionError: 1 != 2\nFAILED (failures=1, errors=1)\n")).blame == blame

@@ -73,6 +73,8 @@ def read(ran: Ran, supplied: Collection[str] = ()) -> Failure:
         return Failure(Blame.SHELL, _line(text, lacks[0].end), tuple(needs.values())[:MAX_NEEDS])
     if unsure := own or guesses:
         return Failure(Blame.UNKNOWN, _line(text, unsure[0].end), () if own else guesses[0].needs)
+    if around := _first(text, "surroundings"):
+        return Failure(Blame.UNKNOWN, _line(text, around.end()))
     doubt = _first(text, "doubts")
     fault = wrong or _first(text, "manifests") or (None if doubt else report)
     if fault and not ran.timed_out and ran.status != _NOT_FOUND:
