@@ -10,6 +10,7 @@ from autodev.commands.request import Request, for_new_flake
 from autodev.core.verdict import Origin, Rung
 from autodev.flake.source import Flake
 from autodev.repair import solve
+from autodev.resolve.recipes import android
 from autodev.resolve.tables import table
 from autodev.system.storage import bundled
 from catalog.refresh import table_attrs
@@ -87,7 +88,8 @@ def test_every_recipe_gives_a_complete_flake(name, tmp_path):
 
 
 def test_every_attribute_that_a_table_names_evaluates(tmp_path):
-    attrs = table_attrs()
+    # The Android SDK evaluates only once composed with its licence, as it is in test_real_platforms.py.
+    attrs = [attr for attr in table_attrs() if attr != android.SDK]
     found = tools_for(tmp_path)[0].packages.confirm(attrs)
     assert [attr for attr in attrs if attr not in found or not found[attr].systems or found[attr].broken] == []
 
