@@ -32,8 +32,13 @@ def first_files(files: Sequence[File], limit: int = MAX_MANIFESTS) -> Iterator[F
 
 
 def source_text(file: File) -> str:
-    """A source file's text. It is not kept, because a search reads thousands."""
+    """A source file's text. Several searches read the same thousands, so it is kept for as long as there is room."""
+    if file.kept is not None:
+        return file.kept
     text = file.read(MAX_SOURCE_BYTES) or ""
     if text:
         within(file, file.size, MAX_SOURCE_BYTES, "bytes")
+    if len(text) <= file.project.room:
+        file.project.room -= len(text)
+        file.kept = text
     return text

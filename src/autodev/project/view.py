@@ -26,6 +26,7 @@ if TYPE_CHECKING:
 
 MAX_FILE_BYTES = 16 << 20
 MAX_WARNINGS = 100
+KEPT_CHARACTERS = 16 << 20  # of all the source files together
 # A benchmark project's answer key.
 ANSWER_KEY = "autodev-bench.toml"
 _WILDCARD = re.compile(r"[*?]|\[.*\]")
@@ -38,6 +39,7 @@ class File:
         self.project, self.path = project, path
         self.folder, _, self.name = path.rpartition("/")
         self.fault: Notice | None = None  # why it could not be read or parsed
+        self.kept: str | None = None  # its text as a source file
         self._parsed: dict[str, Any] = {}
 
     def __bool__(self) -> bool:
@@ -152,6 +154,7 @@ class Project:
         self.prefix = ""  # the way to a view's root from that of its project
         self.left_behind: dict[str, list[Notice]] = {}  # each file that a flake takes over from, with what it cannot
         self.skipped: dict[str, Skipped] = {}  # reasons, which become warnings when a file is asked for
+        self.room = KEPT_CHARACTERS
         self._found: dict[tuple[str, ...], list[str]] = {}
         self._files: dict[str, File] = {}
 
