@@ -22,7 +22,7 @@ from autodev.core.version import parse_version, show_version
 from autodev.flake.text import string
 from autodev.nix import diagnosis
 from autodev.nix.cache import Entry
-from autodev.system import interrupts, process
+from autodev.system import process
 
 OLDEST = (2, 18)
 EVALUATION, DOWNLOAD = "AUTODEV_NIX_TIMEOUT", "AUTODEV_DOWNLOAD_TIMEOUT"
@@ -51,13 +51,8 @@ def scratch() -> Iterator[Path]:
     try:
         parent = os.path.realpath(tempfile.gettempdir())
         parent = parent if re.fullmatch(r"[\w/.+-]+", parent, re.ASCII) else os.path.realpath("/tmp")
-        with interrupts.deferred():
-            folder = tempfile.TemporaryDirectory(prefix="autodev-", dir=parent, ignore_cleanup_errors=True)
-        try:
-            yield Path(folder.name)
-        finally:
-            with interrupts.deferred():
-                folder.cleanup()
+        with tempfile.TemporaryDirectory(prefix="autodev-", dir=parent, ignore_cleanup_errors=True) as folder:
+            yield Path(folder)
     except OSError as error:
         raise UnavailableError(
             f"Cannot prepare a scratch folder for Nix: {error}. Check the free space and permissions of TMPDIR."
