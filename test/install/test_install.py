@@ -5,6 +5,7 @@ import os
 import shutil
 import subprocess
 import sys
+import tomllib
 from pathlib import Path
 
 import pytest
@@ -64,10 +65,16 @@ def test_an_installed_autodev_does_its_work(standin, ollama_server, folder, tmp_
     assert json.loads(autodev("generate", "-m", "tiny", "-p", "1_shot_deep", "--dry-run", "--json"))["attempts"] == 1
     assert python("import autodev; print(autodev.check().ok)") == "True"
     # Every module finds its dependencies, those of the commands that were not run included.
-    python(
+    importing = (
         "import autodev, importlib, pkgutil\n"
-        "for module in pkgutil.walk_packages(autodev.__path__, 'autodev.'): importlib.import_module(module.name)"
+        "for module in pkgutil.walk_packages(autodev.__path__, 'autodev.'):\n"
+        "    if module.name.startswith('autodev.mcp.') is {extra}: importlib.import_module(module.name)"
     )
+    python(importing.format(extra=False))
+    pip = [sys.executable, "-m", "pip", "--quiet", "--python", programs / "python"]
+    extra = tomllib.loads((ROOT / "pyproject.toml").read_text())["project"]["optional-dependencies"]["mcp"]
+    output(*pip, "install", "--no-compile", *extra, cwd=root)
+    python(importing.format(extra=True))
 
     package = Path(python("import autodev; print(autodev.__path__[0])"))
     assert package.is_relative_to(tmp_path.resolve())
