@@ -17,9 +17,8 @@ class Ran:
     seconds: float
     output: str  # the end of what it printed, with secrets blanked: long enough to find a cause in, too long to show
     timed_out: bool = False
-    idle: str = (
-        ""  # the line which shows that no test ran, in this step or an earlier one. With it, status 0 is no pass.
-    )
+    # The line which shows that no test ran, in this step or an earlier one. With it, status 0 is no pass.
+    idle: str = ""
 
     @property
     def passed(self) -> bool:

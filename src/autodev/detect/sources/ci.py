@@ -7,6 +7,7 @@ from dataclasses import replace
 from autodev.core.need import Naming, Need, Weight
 from autodev.core.service import Detail
 from autodev.detect.base import tool
+from autodev.detect.clients import SQL
 from autodev.detect.limits import within
 from autodev.detect.scripts.follow import Workflow
 from autodev.detect.scripts.programs import IMAGE, image_name, listed, other_server, server_version, services
@@ -84,14 +85,14 @@ def _servers(job: Job, site: Site) -> Iterator[Need]:
     file = job.file
     servers = {service: image for image in job.services if (service := services("names").get(image_name(image)[0]))}
     # A project that is tested on several databases needs none of them in particular.
-    choice = {"postgresql", "mysql"} <= servers.keys() or ON_SQLITE.search(file.text)
+    choice = servers.keys() >= SQL or ON_SQLITE.search(file.text)
     for service, image in servers.items():
-        required = site.required and not (choice and service in ("postgresql", "mysql"))
+        required = site.required and not (choice and service in SQL)
         evidence = file.cite(f"starts {image}{site.where}", image, Weight.HINT)
         version = server_version(image) if site.required else None
         options = (*IMAGE, (Detail.TESTED, "true"))
         yield Need(Naming.SERVICE, service, evidence, version, required, options=options)
-    alone = not (choice or servers.keys() & {"postgresql", "mysql"})
+    alone = not (choice or servers.keys() & SQL)
     for section, required in (("other_servers", True), ("other_databases", alone)):
         for image in job.services:
             if command := other_server(image, section):
